@@ -1,0 +1,53 @@
+"""Generated workloads, and the public data sets in the folder that INKSPREAD_DATA names."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+
+def data_folder():
+    if "INKSPREAD_DATA" not in os.environ:
+        raise SystemExit("Set INKSPREAD_DATA to the public data; see docs/benchmarks.md.")
+    return Path(os.environ["INKSPREAD_DATA"])
+
+
+def blobs(n_rows, n_columns, seed=0):
+    """Nine Gaussians in the unit cube with 5% uniform noise. Returns X and truth (-1 is noise)."""
+    rng = np.random.default_rng(seed)
+    centers = rng.uniform(0.1, 0.9, (9, n_columns))
+    truth = rng.integers(0, 9, n_rows)
+    X = centers[truth] + rng.normal(0, 0.015, (n_rows, n_columns))
+    noise = rng.random(n_rows) < 0.05
+    X[noise] = rng.random((noise.sum(), n_columns))
+    truth[noise] = -1
+    return X, truth
+
+
+def suite_set(name):
+    """A set such as "sipu/a3": X and its reference labelings (-1 is noise)."""
+    stem = data_folder() / "clustering-data-v1" / name
+    references = sorted(stem.parent.glob(f"{stem.name}.labels*.gz"))
+    X = np.loadtxt(f"{stem}.data.gz", ndmin=2)
+    return X, [np.loadtxt(path, dtype=int) - 1 for path in references]
+
+
+def open_suite():
+    """Yield name, X and references of each set with at most 4 columns and 20,000 rows."""
+    root = data_folder() / "clustering-data-v1"
+    for path in sorted(root.glob("*/*.data.gz")):
+        name = path.relative_to(root).as_posix().removesuffix(".data.gz")
+        X, references = suite_set(name)
+        if X.shape[1] <= 4 and len(X) <= 20_000:
+            yield name, X, references
+
+
+def is_held_out(position):
+    """Every third set of the open suite is kept out of all tuning."""
+    return position % 3 == 2
+
+
+def real_set(name):
+    """A set such as "nyc_taxi": X and its labels (-1 is unlabelled), or None."""
+    with np.load(data_folder() / "real" / f"{name}.npz") as arrays:
+        return arrays["X"], arrays.get("y")

@@ -1,0 +1,1 @@
+"""One module of races per area; each has a function `races()`."""

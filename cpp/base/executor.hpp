@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/types.hpp"
+
+namespace inkspread {
+
+// Runs the parallel loops of one call. Threads start with the first loop that has more than one
+// task and end with the executor, so none is alive across a fork or while the library is idle.
+class Executor {
+ public:
+  // Called about 20 times a second, on the thread that made the executor. Throws to cancel.
+  using Monitor = std::function<void(const char* stage, Index done, Index total)>;
+
+  explicit Executor(int n_threads = 1, Monitor monitor = {});
+  ~Executor();
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  int n_threads() const { return n_threads_; }
+
+  // Names the work that follows for the progress bar. Takes a string literal.
+  void stage(const char* name) { stage_ = name; }
+
+  // Lets the monitor run, and throws if the call was cancelled. Loops do this between tasks; long
+  // serial code and long tasks call it themselves. Any thread may. It costs about 30 ns.
+  void checkpoint();
+
+  // Calls body(task, worker) for each task in [0, n_tasks), handing tasks out in rising order.
+  // worker < n_threads() selects scratch space. Rethrows the first exception. Loops do not nest.
+  void for_each_task(Index n_tasks, const std::function<void(Index, int)>& body);
+
+  // Calls body(begin, end, worker) on consecutive ranges of `grain` items; a range's number is
+  // begin / grain. The ranges do not depend on the thread count, so results need not either.
+  template <class Body>
+  void for_each_range(Index n_items, Index grain, Body&& body) {
+    for_each_task(ceil_div(n_items, grain), [&](Index task, int worker) {
+      body(task * grain, std::min(n_items, (task + 1) * grain), worker);
+    });
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void serve(int worker);
+  void take_tasks(int worker);
+  void cancel_with_current_exception();
+  template <class Predicate>
+  bool wait_briefly(Predicate ready);
+  void wake_all();
+
+  int n_threads_;
+  Monitor monitor_;
+  const char* stage_ = "";
+  std::thread::id owner_ = std::this_thread::get_id();
+  Clock::time_point last_report_ = Clock::now();
+
+  const std::function<void(Index, int)>* body_ = nullptr;
+  Index n_tasks_ = 0;
+  std::atomic<Index> next_task_{0};
+  // Odd while a loop is open to helpers. A loop never waits for a helper that has yet to wake.
+  std::atomic<Index> epoch_{0};
+  std::atomic<int> busy_helpers_{0};
+  std::atomic<bool> cancelled_{false};
+  std::atomic<bool> closing_{false};
+  std::exception_ptr failure_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace inkspread

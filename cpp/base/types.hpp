@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+namespace inkspread {
+
+using Index = std::int64_t;
+using Label = std::int32_t;
+
+constexpr Label kNoise = -1;
+
+template <class Container>
+Index length(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+constexpr Index ceil_div(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
+
+}  // namespace inkspread

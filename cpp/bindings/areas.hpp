@@ -1,0 +1,13 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace inkspread::bindings {
+
+void register_runtime(pybind11::module_& module);
+void register_ualm(pybind11::module_& module);
+void register_semiden(pybind11::module_& module);
+void register_kmeans(pybind11::module_& module);
+void register_metrics(pybind11::module_& module);
+
+}  // namespace inkspread::bindings

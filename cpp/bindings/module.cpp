@@ -1,0 +1,11 @@
+#include "bindings/areas.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace inkspread::bindings;
+  module.doc() = "The compiled core of inkspread. Private: use the estimators.";
+  register_runtime(module);
+  register_ualm(module);
+  register_semiden(module);
+  register_kmeans(module);
+  register_metrics(module);
+}

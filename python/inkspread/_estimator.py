@@ -1,0 +1,83 @@
+"""What the three estimators share: input checks, safe refits, and state as plain arrays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import validate_data
+
+from . import _core
+from ._checks import ROW_FORMAT, aligned
+from ._runtime import runtime
+from ._state import SavedArrays
+from ._types import Array
+
+
+def _is_fitted_name(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("__")
+
+
+class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """Every attribute that fitting sets, private ones too, has a name that ends in "_"."""
+
+    n_threads: int | None
+    verbose: bool
+    n_features_in_: int
+
+    @abstractmethod
+    def _export_fit(self) -> dict[str, Array]:
+        """All that fitting learnt, as arrays of numbers or text."""
+
+    @abstractmethod
+    def _import_fit(self, saved: SavedArrays) -> None:
+        """Undo `_export_fit`, checking each array. `n_features_in_` is already set."""
+
+    def _check_rows(self, X: ArrayLike, *, reset: bool, min_rows: int = 1) -> Array:
+        return aligned(
+            validate_data(self, X, reset=reset, ensure_min_samples=min_rows, **ROW_FORMAT)
+        )
+
+    def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
+        return runtime(self.n_threads, self.verbose, f"{type(self).__name__}.{call}")
+
+    def _unfitted_attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not _is_fitted_name(name)}
+
+    @contextmanager
+    def _refitting(self) -> Iterator[None]:
+        """Forget the last fit, and bring it back if this one fails or is interrupted."""
+        before = self.__dict__
+        self.__dict__ = self._unfitted_attributes()
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _export_arrays(self) -> dict[str, Array]:
+        if not hasattr(self, "n_features_in_"):
+            return {}
+        arrays = {"n_features_in": np.array(self.n_features_in_, np.int64), **self._export_fit()}
+        if hasattr(self, "feature_names_in_"):
+            arrays["feature_names_in"] = self.feature_names_in_.astype(str)
+        return arrays
+
+    def _import_arrays(self, saved: SavedArrays) -> None:
+        if "n_features_in" not in saved:
+            return
+        self.n_features_in_ = int(saved.take("n_features_in", np.int64, within=(1, 2**31 - 1)))
+        if "feature_names_in" in saved:
+            names = saved.take("feature_names_in", str, (self.n_features_in_,))
+            self.feature_names_in_: Array = names.astype(object)
+        self._import_fit(saved)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"attributes": self._unfitted_attributes(), "arrays": self._export_arrays()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state["attributes"])
+        self._import_arrays(SavedArrays(state["arrays"]))

@@ -1,0 +1,2 @@
+class SplitMergeKMeans:
+    """Not implemented yet."""

@@ -1,0 +1,2 @@
+class SemiDen:
+    """Not implemented yet."""
