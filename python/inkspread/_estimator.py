@@ -79,5 +79,5 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return {"attributes": self._unfitted_attributes(), "arrays": self._export_arrays()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state["attributes"])
+        self.__dict__.update(state["attributes"])
         self._import_arrays(SavedArrays(state["arrays"]))
