@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/buffer.hpp"
+#include "base/executor.hpp"
+#include "base/types.hpp"
+
+namespace inkspread {
+
+// The place of a distinct row in tree order. Equal rows share one site.
+using Site = std::int32_t;
+
+// Finite points, column by column. Each column is padded, so that loops may read whole blocks.
+class Points {
+ public:
+  static constexpr Index kBlock = 8;
+
+  Points() = default;
+  Points(Index count, Index n_columns);
+
+  Index size() const { return count_; }
+  Index n_columns() const { return n_columns_; }
+  Index pitch() const { return pitch_; }
+  double* column(Index index) { return values_.data() + index * pitch_; }
+  const double* column(Index index) const { return values_.data() + index * pitch_; }
+
+  void read(Index point, double* out) const {
+    for (Index index = 0; index < n_columns_; ++index) out[index] = column(index)[point];
+  }
+
+  // Keeps the first `count` points.
+  void truncate(Index count);
+
+ private:
+  Index count_ = 0;
+  Index n_columns_ = 0;
+  Index pitch_ = 0;
+  Buffer<double> values_;
+};
+
+// A kd-tree with tight boxes over the distinct points. Its shape and the order of its sites depend
+// on the points alone, not on their order, so a tie broken by site is broken the same way always.
+class KdTree {
+ public:
+  using NodeId = std::int32_t;
+  static constexpr Index kMaxPoints = 1'000'000'000;
+  static constexpr Index kMaxLeafSize = 128;
+
+  // Node 0 is the root. Children follow their parent, and are `left` and `left + 1`.
+  struct Node {
+    Site begin;
+    Site end;
+    NodeId parent;
+    NodeId left;
+
+    bool is_leaf() const { return left == 0; }
+  };
+
+  // Squared distances between the points must not overflow. Sets site_of_point for each point.
+  KdTree(Points points, Buffer<Site>& site_of_point, Executor& executor);
+
+  Index size() const { return sites_.size(); }
+  Index n_columns() const { return sites_.n_columns(); }
+  const Points& sites() const { return sites_; }
+  const Buffer<Node>& nodes() const { return nodes_; }
+  // In the order of their sites.
+  const Buffer<NodeId>& leaves() const { return leaves_; }
+  // The least value in each column, then the greatest.
+  const double* box(Index node) const { return boxes_.data() + node * 2 * n_columns(); }
+
+  NodeId leaf_of(Site site) const;
+  // A leaf near `point`, from which to start a walk.
+  NodeId leaf_near(const double* point) const;
+
+ private:
+  struct Cut {
+    Index column;
+    double value;
+  };
+
+  void grow(Points& points, Buffer<std::int32_t>& order, Executor& executor);
+  void collapse_equal_points(const Points& points, const Buffer<std::int32_t>& order,
+                             Buffer<Site>& site_of_point, Executor& executor);
+
+  Points sites_;
+  Buffer<Node> nodes_;
+  Buffer<Cut> cuts_;
+  Buffer<double> boxes_;
+  Buffer<NodeId> leaves_;
+};
+
+}  // namespace inkspread
