@@ -1,0 +1,79 @@
+#include "metrics/columns.hpp"
+
+namespace inkspread::metrics {
+namespace {
+
+constexpr Index kBlock = 256;
+constexpr Index kLanes = 8;
+
+template <int kAxes, bool kFirst>
+INKSPREAD_INLINE inline void add_axes(const double* __restrict point,
+                                      const double* __restrict values, Index pitch, Index count,
+                                      double* __restrict squares) {
+  for (Index row = 0; row < count; ++row) {
+    double square = kFirst ? 0 : squares[row];
+    for (int axis = 0; axis < kAxes; ++axis) {
+      const double gap = values[axis * pitch + row] - point[axis];
+      square += gap * gap;
+    }
+    squares[row] = square;
+  }
+}
+
+// Takes up to four columns in a pass, so that few partial sums go through memory.
+INKSPREAD_INLINE inline void fill_squares(const double* point, Columns rows, double* squares) {
+  Index axis = (rows.n_columns - 1) % 4 + 1;
+  if (axis == 1) add_axes<1, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
+  if (axis == 2) add_axes<2, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
+  if (axis == 3) add_axes<3, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
+  if (axis == 4) add_axes<4, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
+  for (; axis < rows.n_columns; axis += 4) {
+    add_axes<4, false>(point + axis, rows.column(axis), rows.pitch, rows.n_rows, squares);
+  }
+}
+
+// Sums in fixed lanes, which vectorises and gives the same bits on every instruction set.
+INKSPREAD_INLINE inline double sum_of(const double* terms, Index count) {
+  std::array<double, kLanes> lanes{};
+  Index row = 0;
+  for (; row + kLanes <= count; row += kLanes) {
+    for (Index lane = 0; lane < kLanes; ++lane) lanes[lane] += terms[row + lane];
+  }
+  double sum = 0;
+  for (; row < count; ++row) sum += terms[row];
+  for (const double lane : lanes) sum += lane;
+  return sum;
+}
+
+template <bool kRoots>
+double sum_over_rows(const double* point, Columns rows) {
+  return vectorized([=]() INKSPREAD_INLINE {
+    std::array<double, kBlock> terms;
+    double sum = 0;
+    for (Index begin = 0; begin < rows.n_rows; begin += kBlock) {
+      const Index count = std::min(kBlock, rows.n_rows - begin);
+      fill_squares(point, rows.slice(begin, begin + count), terms.data());
+      if (kRoots) {
+        for (Index row = 0; row < count; ++row) terms[row] = std::sqrt(terms[row]);
+      }
+      sum += sum_of(terms.data(), count);
+    }
+    return sum;
+  });
+}
+
+}  // namespace
+
+void squared_distances(const double* point, Columns rows, double* squares) {
+  vectorized([=]() INKSPREAD_INLINE { fill_squares(point, rows, squares); });
+}
+
+double mean_distance(const double* point, Columns rows) {
+  return sum_over_rows<true>(point, rows) / rows.n_rows;
+}
+
+double sum_of_squares(const double* point, Columns rows) {
+  return sum_over_rows<false>(point, rows);
+}
+
+}  // namespace inkspread::metrics

@@ -1,0 +1,109 @@
+"""The external indices, all read from one table of overlaps between classes and clusters.
+
+scikit-learn's functions for them take only labels, and each sorts the labels anew.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._labels import label_codes
+from ._types import Indices, Labels
+
+
+class Agreement:
+    """The cells of the contingency table that are not zero. Noise is a label like any other."""
+
+    def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:
+        classes, clusters = label_codes(truth, "truth"), label_codes(labels, "labels")
+        if len(classes) != len(clusters):
+            raise ValueError(f"truth has {len(classes)} rows, but labels has {len(clusters)}.")
+        self._n_rows = len(classes)
+        self._classes, self._clusters, self._overlaps = _count_overlaps(classes, clusters)
+        self._class_sizes = np.bincount(self._classes, self._overlaps).astype(np.int64)
+        self._cluster_sizes = np.bincount(self._clusters, self._overlaps).astype(np.int64)
+
+    def accuracy(self) -> float:
+        majorities = np.zeros_like(self._cluster_sizes)
+        np.maximum.at(majorities, self._clusters, self._overlaps)
+        return float(majorities.sum() / self._n_rows)
+
+    def f_measure(self) -> float:
+        both_sizes = self._class_sizes[self._classes] + self._cluster_sizes[self._clusters]
+        best = np.zeros(len(self._class_sizes))
+        np.maximum.at(best, self._classes, 2 * self._overlaps / both_sizes)
+        return float((best * self._class_sizes).sum() / self._n_rows)
+
+    def rand(self) -> float:
+        if self._identical:
+            return 1.0
+        pairs, in_class, in_cluster, in_both = self._pair_counts
+        return (pairs - in_class - in_cluster + 2 * in_both) / pairs
+
+    def adjusted_rand(self) -> float:
+        if self._identical:
+            return 1.0
+        pairs, in_class, in_cluster, in_both = self._pair_counts
+        chance = in_class * in_cluster
+        return 2 * (in_both * pairs - chance) / ((in_class + in_cluster) * pairs - 2 * chance)
+
+    def nmi(self) -> float:
+        if self._identical:
+            return 1.0
+        mutual, mean_entropy = self._information
+        return mutual / mean_entropy
+
+    def ami(self, run: _core.Runtime) -> float:
+        if self._identical:
+            return 1.0
+        class_sizes, cluster_sizes = _filled(self._class_sizes), _filled(self._cluster_sizes)
+        if {len(class_sizes), len(cluster_sizes)} & {1, self._n_rows}:
+            return 0.0  # Every shuffle of the rows gives the same information.
+        mutual, mean_entropy = self._information
+        expected = _core.expected_mutual_information(class_sizes, cluster_sizes, run)
+        return (mutual - expected) / (mean_entropy - expected)
+
+    @cached_property
+    def _identical(self) -> bool:
+        n_parts = np.count_nonzero(self._class_sizes), np.count_nonzero(self._cluster_sizes)
+        return bool(len(self._overlaps) == n_parts[0] == n_parts[1])
+
+    @cached_property
+    def _pair_counts(self) -> list[int]:
+        """As Python integers, because their products pass 2^63 from 78,000 rows on."""
+        sizes = np.int64(self._n_rows), self._class_sizes, self._cluster_sizes, self._overlaps
+        return [int(np.sum(size * (size - 1))) // 2 for size in sizes]
+
+    @cached_property
+    def _information(self) -> tuple[float, float]:
+        """The mutual information, and the mean of the two entropies."""
+        both = _entropy(self._class_sizes) + _entropy(self._cluster_sizes)
+        return max(0.0, both - _entropy(self._overlaps)), both / 2
+
+
+def _count_overlaps(classes: Labels, clusters: Labels) -> tuple[Indices, Indices, Indices]:
+    """The row, column and count of each cell that is not zero. Noise is row and column 0."""
+    height, width = int(classes.max()) + 2, int(clusters.max()) + 2
+    keys = classes.astype(np.int64)
+    keys *= width
+    keys += clusters
+    keys += width + 1
+    if height * width <= len(keys):
+        table = np.bincount(keys)
+        cells = np.flatnonzero(table)
+        counts = table[cells]
+    else:
+        cells, counts = np.unique(keys, return_counts=True)
+    rows = cells // width
+    return rows, cells - rows * width, counts
+
+
+def _filled(sizes: Indices) -> Indices:
+    return sizes[sizes > 0]
+
+
+def _entropy(sizes: Indices) -> float:
+    shares = _filled(sizes) / sizes.sum()
+    return float(-(shares * np.log(shares)).sum())

@@ -1,0 +1,49 @@
+"""Labels of any type, as the numbers that the metrics count."""
+
+from collections import defaultdict
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._types import Array, Labels
+
+MAX_ROWS = 2**31 - 2
+_NOISE_SPELLINGS = (-1, "-1", b"-1")
+_CHUNK = 1 << 16
+
+
+def label_codes(labels: ArrayLike, name: str) -> Labels:
+    """Equal labels get equal codes, from 0 to the number of rows, and noise gets -1."""
+    values = np.asarray(labels)
+    if values.dtype.kind in "SU" and not isinstance(labels, np.ndarray):
+        values = np.asarray(labels, dtype=object)  # Or a NaN among strings would become "nan".
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim != 1:
+        raise ValueError(f"{name} must hold one label per row; got the shape {values.shape}.")
+    if not 1 <= len(values) <= MAX_ROWS:
+        raise ValueError(f"{name} must have 1 to {MAX_ROWS:,} rows; got {len(values):,}.")
+
+    kind = values.dtype.kind
+    if kind in "biuf" and float(values.min()) >= -1 and float(values.max()) <= len(values):
+        codes: Labels = values.astype(np.int32)
+        if kind != "f" or np.array_equal(codes, values):
+            return codes
+    return _number_in_order_of_appearance(values, name)
+
+
+def _number_in_order_of_appearance(values: Array, name: str) -> Labels:
+    # Hashing takes linear time and any mixture of types; sorting does neither.
+    code_of: dict[Any, int] = defaultdict(count().__next__, dict.fromkeys(_NOISE_SPELLINGS, -1))
+    codes = np.empty(len(values), np.int32)
+    for begin in range(0, len(values), _CHUNK):
+        chunk = values[begin : begin + _CHUNK].tolist()
+        codes[begin : begin + _CHUNK] = np.fromiter(map(code_of.__getitem__, chunk), np.int32)
+    for label, code in code_of.items():
+        # NaN and NaT differ from themselves, and pandas' NA answers a comparison with itself.
+        if label is None or not isinstance(same := label == label, bool | np.bool_) or not same:
+            row = (codes == code).argmax()
+            raise ValueError(f"{name} has no value at row {row}; use -1 for noise.")
+    return codes
