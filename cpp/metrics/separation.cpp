@@ -8,7 +8,8 @@ namespace {
 
 constexpr Label kMixed = -1;
 constexpr Index kLeavesPerTask = 128;
-constexpr Index kFirstPairs = 1 << 16;
+constexpr Index kFirstPairs = 1 << 12;
+constexpr Index kProbeStride = 32;
 
 struct LabelledTree {
   const Tree& tree;
@@ -80,12 +81,16 @@ Score separation(const Clusters& clusters, bool exact, Executor& executor) {
       tree, labels, tree.fold(labels, [](Label a, Label b) { return a == b ? a : kMixed; })};
   const double allowance =
       allowance_per_row(clusters, exact) * clusters.n_rows() / length(tree.leaves());
-  const Score closest =
-      least_over({tree, length(tree.leaves()), kLeavesPerTask, allowance},
-                 closest_consecutive_pair(tree.sites(), labels), executor,
-                 [&](Index query, double& least, Search& search) {
-                   search_from_leaf(labelled, tree.leaves()[query], least, search);
-                 });
+  const auto search_every = [&](Index stride, double known) {
+    const Index count = ceil_div(length(tree.leaves()), stride);
+    return least_over({tree, count, kLeavesPerTask, allowance}, known, executor,
+                      [&](Index query, double& least, Search& search) {
+                        search_from_leaf(labelled, tree.leaves()[query * stride], least, search);
+                      });
+  };
+  // Tasks do not share their finds, so a few leaves go first and give all of them a good bound.
+  const Score probe = search_every(kProbeStride, closest_consecutive_pair(tree.sites(), labels));
+  const Score closest = search_every(1, probe.value);
   return {std::sqrt(closest.value), closest.exact};
 }
 

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._labels import label_codes
-from ._types import Indices, Labels
+from ._types import Array, Indices
+
+_CHUNK = 1 << 16
 
 
 class Agreement:
@@ -83,19 +85,25 @@ class Agreement:
         return max(0.0, both - _entropy(self._overlaps)), both / 2
 
 
-def _count_overlaps(classes: Labels, clusters: Labels) -> tuple[Indices, Indices, Indices]:
+def _count_overlaps(classes: Array, clusters: Array) -> tuple[Indices, Indices, Indices]:
     """The row, column and count of each cell that is not zero. Noise is row and column 0."""
     height, width = int(classes.max()) + 2, int(clusters.max()) + 2
-    keys = classes.astype(np.int64)
-    keys *= width
-    keys += clusters
-    keys += width + 1
-    if height * width <= len(keys):
-        table = np.bincount(keys)
+    
+    def keys(rows: slice) -> Indices:
+        numbers = np.multiply(classes[rows], width, dtype=np.int64)
+        numbers += clusters[rows]
+        numbers += width + 1
+        return numbers
+
+    if height * width <= len(classes):
+        table = np.zeros(height * width, np.int64)
+        step = max(_CHUNK, 2 * len(table))
+        for begin in range(0, len(classes), step):
+            table += np.bincount(keys(slice(begin, begin + step)), minlength=len(table))
         cells = np.flatnonzero(table)
         counts = table[cells]
     else:
-        cells, counts = np.unique(keys, return_counts=True)
+        cells, counts = np.unique(keys(slice(None)), return_counts=True)
     rows = cells // width
     return rows, cells - rows * width, counts
 

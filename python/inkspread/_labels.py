@@ -14,8 +14,8 @@ _NOISE_SPELLINGS = (-1, "-1", b"-1")
 _CHUNK = 1 << 16
 
 
-def label_codes(labels: ArrayLike, name: str) -> Labels:
-    """Equal labels get equal codes, from 0 to the number of rows, and noise gets -1."""
+def label_codes(labels: ArrayLike, name: str) -> Array:
+    """Equal labels get equal signed integers, from 0 to the number of rows, and noise gets -1."""
     values = np.asarray(labels)
     if values.dtype.kind in "SU" and not isinstance(labels, np.ndarray):
         values = np.asarray(labels, dtype=object)  # Or a NaN among strings would become "nan".
@@ -28,7 +28,7 @@ def label_codes(labels: ArrayLike, name: str) -> Labels:
 
     kind = values.dtype.kind
     if kind in "biuf" and float(values.min()) >= -1 and float(values.max()) <= len(values):
-        codes: Labels = values.astype(np.int32)
+        codes = values if kind == "i" else values.astype(np.int32)
         if kind != "f" or np.array_equal(codes, values):
             return codes
     return _number_in_order_of_appearance(values, name)

@@ -7,6 +7,7 @@ take ``X``, leave noise rows out and use Euclidean distance. External indices, w
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
@@ -311,7 +312,8 @@ def _external(agreement: Agreement, run: _core.Runtime) -> dict[str, float]:
 
 
 def _group(X: ArrayLike, labels: ArrayLike, run: _core.Runtime, at_least: int) -> _core.Clusters:
-    clusters = _core.group_by_cluster(check_rows(X), label_codes(labels, "labels"), run)
+    codes = label_codes(labels, "labels").astype(np.int32)
+    clusters = _core.group_by_cluster(check_rows(X), codes, run)
     if clusters.n_clusters < at_least:
         raise ValueError(
             f"This index needs {at_least} or more clusters besides noise; "
