@@ -1,0 +1,123 @@
+#include "kmeans/fit.hpp"
+
+#include "kmeans/choose_k.hpp"
+#include "kmeans/lloyd.hpp"
+#include "kmeans/outliers.hpp"
+#include "kmeans/search.hpp"
+#include "kmeans/spectrum.hpp"
+#include "kmeans/summary.hpp"
+
+namespace inkspread::kmeans {
+namespace {
+
+constexpr Index kPointsToFindK = 8192;
+constexpr Index kLeastPoints = 2048;
+constexpr Index kPointsPerCluster = 64;
+constexpr int kMostSummaries = 4;
+// So few distinct rows, each repeated, are sites rather than a sample of something wider.
+constexpr Index kMostSites = 10;
+
+struct Proposal {
+  Centers centers;
+  double reach = 0;  // The greatest distance from a point of the summary to its centre.
+  std::vector<HistoryEntry> history;
+  Index preferred_k = 0;
+};
+
+bool is_automatic(const Settings& settings) {
+  return settings.min_clusters < settings.max_clusters;
+}
+
+Index summary_size(const Survey& survey, const Settings& settings, Index n_clusters) {
+  // Beside many rows, a larger summary costs nothing that shows.
+  const Index affordable = std::min<Index>(length(survey.distinct) / 64, 1 << 16);
+  return std::max({is_automatic(settings) ? kPointsToFindK : kLeastPoints,
+                   kPointsPerCluster * n_clusters, affordable});
+}
+
+bool is_few_sites(const Points& points, const Table& table) {
+  return points.size() <= kMostSites &&
+         *std::min_element(points.weights.begin(), points.weights.end()) >= 2 * table.weight_scale;
+}
+
+// `found` may be a partition of the points' principal components; centres need the points.
+Proposal describe(Partition found, const Points& points, const Settings& settings) {
+  Proposal proposal{{points.n_columns, {}, {}}, 0, {}, 0};
+  const double total = Partition(*found.points).error();
+  for (const Step& step : found.history) {
+    proposal.history.push_back(
+        {step.is_split, step.n_clusters, std::max(0.0, 1 - step.error / total)});
+  }
+  found.points = &points;
+  Centers& centers = proposal.centers;
+  for (Cluster& cluster : found.clusters) {
+    found.measure(cluster);
+    centers.values.insert(centers.values.end(), cluster.mean.begin(),
+                          cluster.mean.begin() + points.n_columns);
+    centers.fences.push_back(settings.outliers ? fence(found, cluster) : kInfinity);
+    proposal.reach = std::max(proposal.reach, std::sqrt(cluster.squared_radius));
+  }
+  return proposal;
+}
+
+Proposal search(Points points, const Table& table, const Settings& settings, Executor& executor) {
+  const auto finish = [&](Choice choice) {
+    const Index k = std::clamp(choice.n_clusters, settings.min_clusters, settings.max_clusters);
+    settle_at(choice.start, std::min(k, points.size()), executor);
+    Proposal proposal = describe(std::move(choice.start), points, settings);
+    proposal.preferred_k = choice.n_clusters;
+    return proposal;
+  };
+  if (!is_automatic(settings)) {
+    if (settings.outliers) points = without_specks(points, settings.min_clusters, executor);
+    return finish({settings.min_clusters, Partition(points)});
+  }
+  if (is_few_sites(points, table)) return finish({points.size(), Partition(points)});
+
+  executor.stage("predicting k");
+  const Index first_k = std::max(count_loose_groups(points, executor), settings.min_clusters);
+  if (settings.outliers) points = without_specks(points, first_k, executor);
+  const Components components = principal_components(points, executor);
+  const bool is_narrower = components.is_lossless && components.scores.n_columns < points.n_columns;
+  return finish(
+      choose_k(is_narrower ? components.scores : points, components.scores, first_k, executor));
+}
+
+// Makes rows likelier to be drawn the more they add to the error.
+void favor_far_rows(Vector& importance, const Table& table, const Centers& centers, double error,
+                    Executor& executor) {
+  Vector distances(table.rows.n_rows);
+  assign(table, centers, nullptr, distances.data(), nullptr, executor);
+  importance.resize(distances.size(), 1);
+  for (Index row = 0; row < length(distances); ++row) importance[row] += distances[row] / error;
+}
+
+}  // namespace
+
+Fit fit(const Rows& rows, const double* weights, const Settings& settings, Executor& executor) {
+  const Survey survey = survey_rows(rows, weights, settings.seed, executor);
+  const Table& table = survey.table;
+  Index size = summary_size(survey, settings, settings.min_clusters);
+  Vector importance;
+  for (int attempt = 1;; ++attempt) {
+    Proposal proposal = search(summarize(survey, size, importance), table, settings, executor);
+    const Index k = proposal.centers.size();
+    const bool is_final = attempt == kMostSummaries || size >= length(survey.distinct);
+    if (!is_final && summary_size(survey, settings, k) > 2 * size) {
+      size = summary_size(survey, settings, k);
+      continue;
+    }
+    Lloyd lloyd(table, proposal.centers, proposal.reach, executor);
+    // Rows unlike any in the summary matter if they outweigh what one more split could gain.
+    const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
+    if (!is_final && lloyd.error_out_of_reach() > split_gain) {
+      favor_far_rows(importance, table, proposal.centers, lloyd.first_error(), executor);
+      size += size / 2;
+      continue;
+    }
+    return {label_rows(table, lloyd.converge(), executor), std::move(proposal.history),
+            proposal.preferred_k};
+  }
+}
+
+}  // namespace inkspread::kmeans

@@ -1,0 +1,32 @@
+// Split-merge k-means: search on a summary of the rows, and finish on all of them.
+#pragma once
+
+#include <cstdint>
+
+#include "kmeans/model.hpp"
+
+namespace inkspread::kmeans {
+
+struct Settings {
+  Index min_clusters;  // Equal bounds give k.
+  Index max_clusters;
+  bool outliers;
+  std::uint64_t seed;
+};
+
+struct HistoryEntry {
+  bool is_split;
+  Index n_clusters;
+  double explained_variance;  // Of the summary.
+};
+
+struct Fit {
+  Clustering clustering;
+  std::vector<HistoryEntry> history;
+  Index preferred_k;  // Before the bounds were applied.
+};
+
+// `weights` may be null. Throws std::invalid_argument if a value is not finite.
+Fit fit(const Rows& rows, const double* weights, const Settings& settings, Executor& executor);
+
+}  // namespace inkspread::kmeans

@@ -1,0 +1,46 @@
+#include "kmeans/partition.hpp"
+
+#include <numeric>
+
+namespace inkspread::kmeans {
+
+Partition::Partition(const Points& all) : points(&all), clusters(1), distances(all.size()) {
+  clusters[0].members.resize(all.size());
+  std::iota(clusters[0].members.begin(), clusters[0].members.end(), Index{0});
+  measure(clusters[0]);
+}
+
+double Partition::error() const {
+  double sum = 0;
+  for (const Cluster& cluster : clusters) sum += cluster.error;
+  return sum;
+}
+
+void Partition::measure(Cluster& cluster) {
+  const Points& all = *points;
+  const Index width = all.width;
+  cluster.mean.assign(width, 0);
+  cluster.merge_floor = 0;
+  vectorized([&]() INKSPREAD_INLINE {
+    const double* origin = all[cluster.members[0]];
+    double* mean = cluster.mean.data();
+    double weight = 0;
+    for (const Index point : cluster.members) {
+      add_offset(mean, all.weights[point], origin, all[point], width);
+      weight += all.weights[point];
+    }
+    for (Index i = 0; i < width; ++i) mean[i] = origin[i] + mean[i] / weight;
+    double error = 0;
+    double squared_radius = 0;
+    for (const Index point : cluster.members) {
+      const double distance = distances[point] = squared_distance(all[point], mean, width);
+      error += all.weights[point] * distance;
+      squared_radius = std::max(squared_radius, distance);
+    }
+    cluster.weight = weight;
+    cluster.error = error;
+    cluster.squared_radius = squared_radius;
+  });
+}
+
+}  // namespace inkspread::kmeans

@@ -1,0 +1,82 @@
+// A partition of the summary into clusters that are never empty, and the moves that change it.
+#pragma once
+
+#include <vector>
+
+#include "base/executor.hpp"
+#include "kmeans/points.hpp"
+
+namespace inkspread::kmeans {
+
+struct Cluster {
+  std::vector<Index> members;
+  Vector mean;
+  double weight = 0;
+  double error = 0;  // The weighted sum of squared distances to the mean.
+  double squared_radius = 0;
+  // Where the mean was when points were last compared with it; empty if they never were.
+  Vector compared_at;
+  // No merge with a cluster that is unchanged since this was set costs less.
+  double merge_floor = 0;
+};
+
+// The state after one split or merge.
+struct Step {
+  bool is_split;
+  Index n_clusters;
+  double error;
+};
+
+struct Partition {
+  // One cluster of all the points, which must outlive the partition.
+  explicit Partition(const Points& all);
+
+  Index size() const { return length(clusters); }
+  double error() const;
+  // Brings a cluster's figures up to date with its members.
+  void measure(Cluster& cluster);
+
+  const Points* points;
+  std::vector<Cluster> clusters;
+  Vector distances;  // Squared, from each point to its cluster's mean.
+  std::vector<Step> history;
+};
+
+// Calls body(item) for each item, on several threads only if `work`, in values read, repays them.
+template <class Body>
+void for_each_item(Index n_items, Index work, Executor& executor, Body body) {
+  constexpr Index kWorkPerTask = 1 << 15;
+  const Index n_tasks = std::max<Index>(1, work / kWorkPerTask);
+  executor.for_each_range(n_items, std::max<Index>(1, ceil_div(n_items, n_tasks)),
+                          [&](Index begin, Index end, int) {
+                            for (Index item = begin; item < end; ++item) body(item);
+                          });
+}
+
+// The direction in which a cluster is widest, by power iteration from its farthest member.
+Vector main_axis(const Partition& partition, const Cluster& cluster, int n_iterations);
+
+// Splits the cluster that gains most, until there are `n_clusters` or none can be split.
+void split_to(Partition& partition, Index n_clusters, Executor& executor);
+
+// Two clusters, and the rise in error that merging them would bring.
+struct Pair {
+  Index first;
+  Index second;
+  double cost;
+};
+
+Pair closest_to(const Partition& partition, Index cluster);
+Pair closest_pair(Partition& partition, Executor& executor);
+void merge(Partition& partition, const Pair& pair);
+
+struct Effort {
+  int max_rounds;
+  // A mean counts as unmoved while its shift is worth less than this share of its cluster's error.
+  double tolerance;
+};
+
+// Moves points between clusters, near the means that have moved, while that lowers the error.
+void refine(Partition& partition, Effort effort, Executor& executor);
+
+}  // namespace inkspread::kmeans

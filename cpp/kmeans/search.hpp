@@ -1,0 +1,20 @@
+// The split-merge search on the summary.
+#pragma once
+
+#include "kmeans/partition.hpp"
+
+namespace inkspread::kmeans {
+
+// For the steps on the way, which need to be about right.
+constexpr Effort kRough{8, 2e-3};
+
+// How far to split in order to merge back to k.
+constexpr Index well_past(Index n_clusters) { return n_clusters + n_clusters / 2 + 10; }
+
+// Splits up to `n_clusters`, refining on the way.
+void grow(Partition& partition, Index n_clusters, Executor& executor);
+
+// Takes a partition of any size to a good one of `n_clusters`, or of as many as the points allow.
+void settle_at(Partition& partition, Index n_clusters, Executor& executor);
+
+}  // namespace inkspread::kmeans

@@ -1,0 +1,19 @@
+// Phase 1: spectral analysis of the summary.
+#pragma once
+
+#include "kmeans/partition.hpp"
+
+namespace inkspread::kmeans {
+
+struct Components {
+  Points scores;     // The points' coordinates on the leading principal axes.
+  bool is_lossless;  // Whether the other directions carry no variance.
+};
+
+Components principal_components(const Points& points, Executor& executor);
+
+// A first k: how many eigenvalues are near zero in the Laplacian of a graph that joins
+// neighbouring pieces of the data. Each group that is weakly tied to the rest gives one.
+Index count_loose_groups(const Points& points, Executor& executor);
+
+}  // namespace inkspread::kmeans
