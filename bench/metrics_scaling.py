@@ -56,7 +56,7 @@ def make_call(name, X, labels):
 def time_cell(name, shape, n_rows, n_columns):
     X, labels = SHAPES[shape](np.random.default_rng(0), n_rows, n_columns)
     call, times = make_call(name, X, labels), []
-    while sum(times) < 0.3 and len(times) < 20:
+    while len(times) < 2 or (sum(times) < 1 and len(times) < 10):
         start = time.perf_counter()
         scores = call()
         times.append(time.perf_counter() - start)

@@ -15,8 +15,11 @@ namespace inkspread::metrics {
 inline double allowance_per_row(const Clusters& clusters, bool exact) {
   constexpr double kValuesPerRow = 1 << 13;
   constexpr double kValuesInAnyCase = Index{1} << 31;
+  // In fewer columns than this, a distance costs hardly less.
+  constexpr Index kCheapestWidth = 8;
   if (exact) return kInfinity;
-  return std::max(kValuesPerRow, kValuesInAnyCase / clusters.n_rows()) / clusters.n_columns;
+  return std::max(kValuesPerRow, kValuesInAnyCase / clusters.n_rows()) /
+         std::max(clusters.n_columns, kCheapestWidth);
 }
 
 // The queries of one task. They pool half of their allowance, since a few often need most of it.

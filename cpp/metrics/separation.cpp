@@ -43,6 +43,34 @@ double closest_consecutive_pair(Columns sites, const Buffer<Label>& labels) {
   return least;
 }
 
+// Whether two leaves are `least` (squared) apart along the line through their first sites. Boxes
+// stick out from a slanted curve by a leaf's width, so they cannot part curves that run side by
+// side.
+bool parted_along_a_line(Columns first, Columns second, double least) {
+  return vectorized([=]() INKSPREAD_INLINE {
+    std::array<double, KdTree::kMaxLeafSize> near;
+    std::array<double, KdTree::kMaxLeafSize> far;
+    double square = 0;
+    for (Index axis = 0; axis < first.n_columns; ++axis) {
+      const double origin = first.column(axis)[0];
+      const double step = second.column(axis)[0] - origin;
+      const auto project = [&](Columns sites, auto& places) INKSPREAD_INLINE {
+        for (Index i = 0; i < sites.n_rows; ++i) {
+          places[i] = (axis == 0 ? 0 : places[i]) + (sites.column(axis)[i] - origin) * step;
+        }
+      };
+      project(first, near);
+      project(second, far);
+      square += step * step;
+    }
+    double near_end = 0;
+    double far_end = square;
+    for (Index i = 0; i < first.n_rows; ++i) near_end = std::max(near_end, near[i]);
+    for (Index i = 0; i < second.n_rows; ++i) far_end = std::min(far_end, far[i]);
+    return far_end - near_end > std::sqrt(least) * std::sqrt(square);
+  });
+}
+
 // Lowers `least`, a squared distance, to that of any closer pair of a site in `leaf` and a later
 // one.
 void search_from_leaf(const LabelledTree& labelled, Index leaf, double& least, Search& search) {
@@ -59,6 +87,8 @@ void search_from_leaf(const LabelledTree& labelled, Index leaf, double& least, S
   search.minimize(least, bound, [&](Index other) {
     const Label* others = &labelled.by_site[tree.node(other).begin];
     const Index count = tree.sites(other).n_rows;
+    const bool apart = tree.squared_distance_between_boxes(leaf, other) > least / 4;
+    if (apart && parted_along_a_line(queries, tree.sites(other), least)) return;
     tree.squared_distances_to_box(queries, other, to_box.data());
     for (Index i = 0; i < queries.n_rows; ++i) {
       if (to_box[i] >= least || own[i] == labelled.by_node[other]) continue;

@@ -88,7 +88,7 @@ class Agreement:
 def _count_overlaps(classes: Array, clusters: Array) -> tuple[Indices, Indices, Indices]:
     """The row, column and count of each cell that is not zero. Noise is row and column 0."""
     height, width = int(classes.max()) + 2, int(clusters.max()) + 2
-    
+
     def keys(rows: slice) -> Indices:
         numbers = np.multiply(classes[rows], width, dtype=np.int64)
         numbers += clusters[rows]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._types import Array, Labels
 
-MAX_ROWS = 2**31 - 2
+MAX_ROWS = 10**9  # What the kd-tree takes.
 _NOISE_SPELLINGS = (-1, "-1", b"-1")
 _CHUNK = 1 << 16
 

@@ -135,7 +135,7 @@ def test_missing_labels_are_refused(truth):
     ("truth", "message"),
     [
         ([], "1 to"),
-        (np.broadcast_to(0, 2**31), "2,147,483,646 rows"),
+        (np.broadcast_to(0, 10**9 + 1), "1,000,000,000 rows"),
         ([0, 1, 2], "truth has 3 rows, but labels has 2"),
         ([[0, 1], [1, 0]], "one label per row"),
         (None, "one label per row"),
