@@ -14,6 +14,12 @@
 
 namespace inkspread {
 
+inline void prefetch_memory([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 bool avx2_enabled();
 
 // Lets tests force the baseline. Returns whether AVX2 is now in use.

@@ -4,7 +4,8 @@ PYBIND11_MODULE(_core, module) {
   using namespace inkspread::bindings;
   module.doc() = "The compiled core of inkspread. Private: use the estimators.";
   register_runtime(module);
-  register_ualm(module);
+  register_ualm_rows(module);
+  register_ualm_cells(module);
   register_semiden(module);
   register_kmeans(module);
   register_metrics(module);

@@ -44,14 +44,19 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
         return runtime(self.n_threads, self.verbose, f"{type(self).__name__}.{call}")
 
+    def _column_names(self) -> list[str]:
+        if hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return [f"x{column}" for column in range(self.n_features_in_)]
+
     def _unfitted_attributes(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not _is_fitted_name(name)}
 
     @contextmanager
-    def _refitting(self) -> Iterator[None]:
-        """Forget the last fit, and bring it back if this one fails or is interrupted."""
+    def _refitting(self, *, forget: bool = True) -> Iterator[None]:
+        """Bring the last fit back if this one fails or is interrupted."""
         before = self.__dict__
-        self.__dict__ = self._unfitted_attributes()
+        self.__dict__ = self._unfitted_attributes() if forget else dict(before)
         try:
             yield
         except BaseException:

@@ -1,0 +1,151 @@
+// The part of UALM that works on cells: ink, regions, and the fitted model.
+#include "bindings/areas.hpp"
+#include "bindings/ualm_convert.hpp"
+#include "ualm/model.hpp"
+#include "ualm/narrow_paths.hpp"
+#include "ualm/rules.hpp"
+#include "ualm/spread.hpp"
+
+namespace inkspread::bindings {
+namespace {
+
+using namespace ualm;
+using namespace py::literals;
+
+void register_options(py::module_& module) {
+  py::register_exception<GridTooLarge>(module, "GridTooLarge", PyExc_ValueError);
+  py::enum_<Connectivity>(module, "Connectivity")
+      .value("full", Connectivity::kFull)
+      .value("face", Connectivity::kFace);
+  py::enum_<Outliers>(module, "Outliers")
+      .value("sum", Outliers::kSum)
+      .value("mean", Outliers::kMean)
+      .value("keep", Outliers::kKeep)
+      .value("nearest", Outliers::kNearest);
+  py::enum_<CenterPolicy>(module, "CenterPolicy")
+      .value("mean", CenterPolicy::kMean)
+      .value("max", CenterPolicy::kMax)
+      .value("median", CenterPolicy::kMedian)
+      .value("median_interval", CenterPolicy::kMedianInterval);
+}
+
+void register_ink(py::module_& module) {
+  py::class_<Kernel>(module, "Kernel")
+      .def(py::init(&Kernel::drop), "radii"_a)
+      .def("moment", &Kernel::moment, "power"_a);
+
+  py::class_<Field, std::shared_ptr<Field>>(module, "Field")
+      .def(py::init([](const Array<Coord>& coords, const Array<double>& values) {
+             const CellTable cells = to_cells(coords);
+             cells.validate();
+             return Field{CellTree(cells), to_buffer(values, cells.size())};
+           }),
+           "cells"_a, "values"_a)
+      .def("cells", [](const Field& field) { return to_numpy(field.cells.table()); })
+      .def("values", [](const Field& field) { return to_numpy(field.values); })
+      .def("greatest", [](const Field& field) { return darkest(field.values); });
+
+  module.def("weigh", &weigh, "counts"_a, "kernel"_a, py::call_guard<py::gil_scoped_release>());
+
+  const auto define_spread = [&](const char* name, auto function, const char* cut_name) {
+    module.def(
+        name,
+        [function](const Field& weights, const Grid& grid, const Kernel& kernel, double cut,
+                   const Runtime& runtime) {
+          return compute(runtime, [&](Executor& executor) {
+            return function(weights, grid, kernel, cut, executor);
+          });
+        },
+        "weights"_a, "grid"_a, "kernel"_a, py::arg(cut_name), "runtime"_a);
+  };
+  define_spread("spread", &spread, "least_ink");
+  define_spread("spread_above", &spread_above, "threshold");
+
+  module.def(
+      "ink_at",
+      [](const Counts& targets, const Field& weights, const Kernel& kernel,
+         const Runtime& runtime) {
+        return to_numpy(compute(runtime, [&](Executor& executor) {
+          return ink_at(CellTree(targets.cells), weights, kernel, executor);
+        }));
+      },
+      "targets"_a, "weights"_a, "kernel"_a, "runtime"_a);
+}
+
+void register_regions(py::module_& module) {
+  py::class_<Regions, std::shared_ptr<Regions>>(module, "Regions")
+      .def(py::init([](std::shared_ptr<Field> ink, const Array<Label>& of_cell) {
+             Regions regions{std::move(ink), {}};
+             regions.of_cell = to_buffer(of_cell, regions.ink->cells.size());
+             regions.validate();
+             return regions;
+           }),
+           "ink"_a.none(false), "of_cell"_a)
+      .def("ink",
+           [](const Regions& regions) { return std::const_pointer_cast<Field>(regions.ink); })
+      .def("of_cell", [](const Regions& regions) { return to_numpy(regions.of_cell); });
+
+  module.def(
+      "label_components",
+      [](const std::shared_ptr<Field>& ink, Connectivity connectivity, const Runtime& runtime) {
+        return compute(runtime, [&](Executor& executor) {
+          return label_components(ink, connectivity, executor);
+        });
+      },
+      "ink"_a.none(false), "connectivity"_a, "runtime"_a);
+}
+
+void register_model(py::module_& module) {
+  py::class_<Model>(module, "Model")
+      .def(py::init([](const std::shared_ptr<Field>& weights, const Kernel& kernel,
+                       const std::shared_ptr<Regions>& regions, Outliers outliers, double min_size,
+                       const Runtime& runtime) {
+             return compute(runtime, [&](Executor& executor) {
+               return std::make_unique<Model>(weights, kernel, regions, outliers, min_size,
+                                              executor);
+             });
+           }),
+           "weights"_a.none(false), "kernel"_a, "regions"_a.none(false), "outliers"_a, "min_size"_a,
+           "runtime"_a)
+      .def("sizes", [](const Model& model) { return to_numpy(model.sizes()); })
+      .def("occupied_labels", [](const Model& model) { return to_numpy(model.occupied_labels()); })
+      .def("clusters", &Model::clusters, py::call_guard<py::gil_scoped_release>())
+      .def(
+          "label",
+          [](const Model& model, const Counts& cells, bool adopt_outliers, const Runtime& runtime) {
+            return to_numpy(compute(runtime, [&](Executor& executor) {
+              return model.label(CellTree(cells.cells), adopt_outliers, executor);
+            }));
+          },
+          "cells"_a, "adopt_outliers"_a, "runtime"_a)
+      .def(
+          "rules",
+          [](const Model& model, const Runtime& runtime) {
+            return to_numpy(compute(runtime, [&](Executor& executor) {
+              return find_rules(model.clusters(), executor);
+            }));
+          },
+          "runtime"_a)
+      .def(
+          "narrow_paths",
+          [](const Model& model, CenterPolicy policy, const Runtime& runtime) {
+            NarrowPaths found = compute(runtime, [&](Executor& executor) {
+              return find_narrow_paths(model.clusters(), model.n_clusters(), policy, executor);
+            });
+            py::list paths;
+            for (CellTable& path : found.paths) paths.append(to_numpy(std::move(path)));
+            return py::make_tuple(paths, to_numpy(std::move(found.centers)));
+          },
+          "policy"_a, "runtime"_a);
+}
+
+}  // namespace
+
+void register_ualm_cells(py::module_& module) {
+  register_options(module);
+  register_ink(module);
+  register_regions(module);
+  register_model(module);
+}
+
+}  // namespace inkspread::bindings

@@ -1,0 +1,132 @@
+// The part of UALM that touches rows: the grid, counting, and reading back.
+#include "bindings/areas.hpp"
+#include "bindings/ualm_convert.hpp"
+#include "ualm/globe.hpp"
+#include "ualm/quantize.hpp"
+
+namespace inkspread::bindings {
+namespace {
+
+using namespace ualm;
+using namespace py::literals;
+using CellIds = py::array_t<CellId, py::array::c_style>;
+
+OwnedSource make_source(const py::array& table, const std::optional<Array<double>>& weights,
+                        std::vector<double> lower, std::vector<double> upper,
+                        Coordinates coordinates) {
+  const Rows rows = view_rows(table);
+  if ((weights && weights->size() != rows.n_rows) || lower.size() != upper.size() ||
+      length(lower) > rows.n_columns ||
+      (coordinates != Coordinates::kPlain && rows.n_columns != 2)) {
+    throw std::invalid_argument("the arguments do not fit the table");
+  }
+  const double* first_weight = weights ? weights->data() : nullptr;
+  return {{rows, first_weight, std::move(lower), std::move(upper), coordinates}, table, weights};
+}
+
+template <double (Axis::*kValueOf)(Coord) const>
+py::array_t<double> values_of(const Grid& grid, const Array<Coord>& coords,
+                              const Runtime& runtime) {
+  const CellTable cells = to_cells(coords);
+  auto values = compute(
+      runtime, [&](Executor& executor) { return cell_values(grid, cells, kValueOf, executor); });
+  return to_numpy(std::move(values), {cells.size(), cells.width});
+}
+
+template <class Value>
+void fill_rows(const CellIds& cell_of_row, const Array<Value>& of_cell, Value missing,
+               py::array_t<Value, py::array::c_style> out, const Runtime& runtime) {
+  if (out.size() != cell_of_row.size()) throw std::invalid_argument("the arrays differ in length");
+  const CellId* cells = cell_of_row.data();
+  const Index n_rows = cell_of_row.size();
+  const Value* values = of_cell.data();
+  const Index n_cells = of_cell.size();
+  Value* target = out.mutable_data();
+  compute(runtime, [&](Executor& executor) {
+    read_back(cells, n_rows, values, n_cells, missing, target, executor);
+  });
+}
+
+// Tallies are one row of whole parts and, only if there are any, one of fractions.
+py::tuple export_counts(const Counts& counts) {
+  const Index n_parts = counts.are_whole() ? 1 : 2;
+  Buffer<std::uint64_t> parts(n_parts * counts.size());
+  for (Index cell = 0; cell < counts.size(); ++cell) {
+    parts[cell] = counts.tallies[cell].whole;
+    if (n_parts == 2) parts[counts.size() + cell] = counts.tallies[cell].fraction;
+  }
+  return py::make_tuple(to_numpy(counts.cells),
+                        to_numpy(std::move(parts), {n_parts, counts.size()}));
+}
+
+Counts import_counts(const Array<Coord>& coords, const Array<std::uint64_t>& parts) {
+  Counts counts;
+  counts.cells = to_cells(coords);
+  const auto part = parts.unchecked<2>();
+  if (part.shape(0) < 1) throw std::invalid_argument("the counts are missing");
+  for (Index cell = 0; cell < part.shape(1); ++cell) {
+    counts.tallies.push_back({part(0, cell), part.shape(0) > 1 ? part(1, cell) : 0});
+  }
+  counts.validate();
+  return counts;
+}
+
+}  // namespace
+
+void register_ualm_rows(py::module_& module) {
+  module.attr("MAX_GRID_DIMS") = kMaxDims;
+  module.attr("EARTH_RADIUS") = kEarthRadius;
+
+  py::enum_<Coordinates>(module, "Coordinates")
+      .value("plain", Coordinates::kPlain)
+      .value("lonlat", Coordinates::kLonLat)
+      .value("latlon", Coordinates::kLatLon);
+
+  py::class_<OwnedSource>(module, "Source")
+      .def(py::init(&make_source), "table"_a, "weights"_a, "lower"_a, "upper"_a, "coordinates"_a);
+
+  py::class_<Grid>(module, "Grid")
+      .def(py::init(&make_grid), "origins"_a, "extents"_a, "levels"_a)
+      .def("edges", &values_of<&Axis::edge>, "cells"_a, "runtime"_a)
+      .def("middles", &values_of<&Axis::middle>, "cells"_a, "runtime"_a);
+
+  py::class_<Counts>(module, "Counts")
+      .def(py::init(&import_counts), "cells"_a, "tallies"_a)
+      .def("to_arrays", &export_counts)
+      .def("__reduce__",
+           [](const Counts& counts) {
+             return py::make_tuple(py::type::of<Counts>(), export_counts(counts));
+           })
+      .def("__len__", &Counts::size)
+      .def("are_whole", &Counts::are_whole)
+      .def(
+          "__add__", [](const Counts& first, const Counts& second) { return merge(first, second); },
+          py::call_guard<py::gil_scoped_release>());
+
+  module.def(
+      "find_range",
+      [](const OwnedSource& source, const Runtime& runtime) {
+        auto range =
+            compute(runtime, [&](Executor& executor) { return find_range(source, executor); });
+        return to_numpy(std::move(range), {2, source.dims()});
+      },
+      "source"_a, "runtime"_a);
+
+  module.def(
+      "quantize",
+      [](const OwnedSource& source, const Grid& grid, bool record_rows, const Runtime& runtime) {
+        CellIds cell_of_row(record_rows ? source.rows.n_rows : 0);
+        CellId* cells = record_rows ? cell_of_row.mutable_data() : nullptr;
+        Quantized found = compute(
+            runtime, [&](Executor& executor) { return quantize(source, grid, cells, executor); });
+        return py::make_tuple(std::move(found.counts), cell_of_row, found.n_non_finite);
+      },
+      "source"_a, "grid"_a, "record_rows"_a, "runtime"_a);
+
+  module.def("read_back_labels", &fill_rows<Label>, "cell_of_row"_a, "of_cell"_a, "missing"_a,
+             "out"_a.noconvert(), "runtime"_a);
+  module.def("read_back_scores", &fill_rows<double>, "cell_of_row"_a, "of_cell"_a, "missing"_a,
+             "out"_a.noconvert(), "runtime"_a);
+}
+
+}  // namespace inkspread::bindings

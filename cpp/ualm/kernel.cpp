@@ -1,0 +1,84 @@
+#include "ualm/kernel.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace inkspread::ualm {
+namespace {
+
+constexpr Index kMaxEntries = 1 << 20;
+
+}  // namespace
+
+Kernel Kernel::drop(const std::vector<Coord>& radii) {
+  Kernel kernel;
+  kernel.dims_ = checked_dims(length(radii));
+  if (*std::min_element(radii.begin(), radii.end()) < 1) {
+    throw std::invalid_argument("a radius is at least one cell");
+  }
+  const auto largest = static_cast<double>(*std::max_element(radii.begin(), radii.end()));
+  // Stretched offsets are rounded, and a whole distance must not lose a unit of ink to that.
+  const auto ink_at = [&](double square) {
+    return std::floor(largest + 1 - std::sqrt(square) * (1 - 1e-14));
+  };
+
+  std::vector<double> squares{0};  // the squared distance of each slice on this axis
+  for (int axis = 0; axis < kernel.dims_; ++axis) {
+    const bool is_last = axis + 1 == kernel.dims_;
+    kernel.stretch_.push_back(largest / static_cast<double>(radii[axis]));
+    kernel.first_row_ = length(kernel.slices_);
+    const Index first_next = kernel.first_row_ + length(squares);
+    std::map<double, Index> slice_at;
+    std::vector<double> next_squares;
+    for (const double square : squares) {
+      Slice slice{-1, length(kernel.entries_), ink_at(square)};
+      for (;; ++slice.reach) {
+        const double offset = static_cast<double>(slice.reach + 1) * kernel.stretch_[axis];
+        const double farther = square + offset * offset;
+        if (ink_at(farther) < 1) break;
+        if (length(kernel.entries_) == kMaxEntries) {
+          throw GridTooLarge("The ink drop covers too many cells.");
+        }
+        auto entry = static_cast<Index>(ink_at(farther));
+        if (!is_last) {
+          const auto [found, is_new] = slice_at.emplace(farther, first_next + length(slice_at));
+          if (is_new) next_squares.push_back(farther);
+          entry = found->second;
+        }
+        kernel.entries_.push_back(static_cast<std::int32_t>(entry));
+      }
+      kernel.slices_.push_back(slice);
+    }
+    squares = std::move(next_squares);
+  }
+  kernel.n_cells_ = kernel.moment(0);
+  return kernel;
+}
+
+Kernel Kernel::cube(int dims, Coord reach) {
+  Kernel kernel;
+  kernel.dims_ = dims;
+  kernel.first_row_ = dims - 1;
+  kernel.stretch_.assign(dims, 1);
+  for (int axis = 0; axis < dims; ++axis) {
+    kernel.slices_.push_back({reach, length(kernel.entries_), 1});
+    kernel.entries_.insert(kernel.entries_.end(), reach + 1, axis + 1 < dims ? axis + 1 : 1);
+  }
+  kernel.n_cells_ = kernel.moment(0);
+  return kernel;
+}
+
+double Kernel::moment(int power) const {
+  std::vector<double> sums(slices_.size());
+  for (Index number = length(slices_) - 1; number >= 0; --number) {
+    const Slice& slice = slices_[number];
+    for (Coord offset = 0; offset <= slice.reach; ++offset) {
+      const std::int32_t entry = entries(slice)[offset];
+      const double term = number >= first_row_ ? std::pow(entry, power) : sums[entry];
+      sums[number] += offset == 0 ? term : 2 * term;
+    }
+  }
+  return sums[0];
+}
+
+}  // namespace inkspread::ualm

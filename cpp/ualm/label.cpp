@@ -1,0 +1,115 @@
+// Union-find over runs, the stretches of consecutive cells along the last axis. A task unites the
+// runs that start among its own cells and leaves pairs that reach further back for afterwards, so
+// no two threads touch one set.
+#include "ualm/label.hpp"
+
+#include <utility>
+
+#include "base/union_find.hpp"
+#include "ualm/neighbor_walk.hpp"
+
+namespace inkspread::ualm {
+namespace {
+
+struct Runs {
+  Buffer<CellId> of_cell;
+  Buffer<CellId> starts;  // each run's first cell, and at last the cell count
+
+  explicit Runs(const CellTree& tree) : of_cell(tree.size()), starts(tree.size() + 1) {
+    const Buffer<Coord>& coords = tree.coords(tree.last_axis());
+    const Buffer<Index>& lines = tree.starts(tree.last_axis());
+    CellId count = 0;
+    Index next_line = 0;
+    for (CellId cell = 0; cell < tree.size(); ++cell) {
+      const bool starts_line = cell == lines[next_line];
+      next_line += starts_line;
+      starts[count] = cell;
+      count += starts_line | (coords[cell] != coords[std::max(cell - 1, 0)] + 1);
+      of_cell[cell] = count - 1;
+    }
+    starts[count] = static_cast<CellId>(tree.size());
+    starts.resize(count + 1);
+  }
+
+  Index size() const { return length(starts) - 1; }
+  // The first run that starts at or after `cell`.
+  CellId first_from(Index cell) const { return cell == 0 ? 0 : of_cell[cell - 1] + 1; }
+};
+
+UnionFind<CellId> unite_touching_runs(const CellTree& tree, const Runs& runs, const Kernel& touch,
+                                      Executor& executor) {
+  const Coord* coords = tree.coords(tree.last_axis()).data();
+  const auto first_place = [&](CellId run) { return coords[runs.starts[run]]; };
+  const auto last_place = [&](CellId run) { return coords[runs.starts[run + 1] - 1]; };
+
+  UnionFind<CellId> sets(runs.size());
+  const Index grain = 8 * walk_grain(tree, touch);
+  std::vector<std::vector<std::pair<CellId, CellId>>> postponed(ceil_div(tree.size(), grain));
+  executor.for_each_range(tree.size(), grain, [&](Index begin, Index end, int) {
+    const CellId first_own = runs.first_from(begin);
+    auto& pairs = postponed[begin / grain];
+    NeighborWalk(tree, touch).follow(tree, begin, end, [&](Index from, Index to, Cursors& lines) {
+      const CellId runs_end = runs.first_from(to);
+      for (const Cursor& line : lines) {
+        if (line.end > from) break;  // later lines find this one in their turn
+        const Coord reach = line.slice->reach;
+        const CellId others_end = runs.first_from(line.end);
+        CellId run = runs.first_from(from);
+        for (CellId other = runs.of_cell[line.at]; run < runs_end && other < others_end;) {
+          if (first_place(run) <= last_place(other) + reach &&
+              first_place(other) <= last_place(run) + reach) {
+            if (other >= first_own) {
+              sets.unite(run, other);
+            } else {
+              pairs.emplace_back(sets.find(run), other);
+            }
+          }
+          ++(last_place(run) < last_place(other) ? run : other);
+        }
+      }
+      // Many of a task's runs touch the same earlier run, above all in many dimensions.
+      if (length(pairs) > 4 * grain && pairs.size() * 2 > pairs.capacity()) {
+        for (auto& pair : pairs) pair.first = sets.find(pair.first);
+        std::sort(pairs.begin(), pairs.end());
+        pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+        pairs.reserve(4 * pairs.size());
+      }
+    });
+  });
+  for (const auto& pairs : postponed) {
+    executor.checkpoint();
+    for (const auto& [run, other] : pairs) sets.unite(run, other);
+  }
+  return sets;
+}
+
+}  // namespace
+
+void Regions::validate() const {
+  for (const Label region : of_cell) {
+    if (region < kNoise || region >= length(of_cell)) {
+      throw std::invalid_argument("a region's number is out of range");
+    }
+  }
+}
+
+Regions label_components(std::shared_ptr<const Field> ink, Connectivity connectivity,
+                         Executor& executor) {
+  executor.stage("labelling cells");
+  const int dims = ink->cells.dims();
+  const Kernel touch = connectivity == Connectivity::kFull
+                           ? Kernel::cube(dims, 1)
+                           : Kernel::drop(std::vector<Coord>(dims, 1));
+  const Runs runs(ink->cells);
+  UnionFind<CellId> sets = unite_touching_runs(ink->cells, runs, touch, executor);
+
+  Buffer<Label> of_run(runs.size());
+  Label count = 0;
+  for (CellId run = 0; run < runs.size(); ++run) {
+    const CellId root = sets.find(run);
+    of_run[run] = root == run ? count++ : of_run[root];
+  }
+  return {std::move(ink), values_at(of_run, runs.of_cell)};
+}
+
+}  // namespace inkspread::ualm

@@ -1,0 +1,26 @@
+// Step 4: connected components of the kept cells (Eq. 11).
+#pragma once
+
+#include <memory>
+
+#include "ualm/cell_tree.hpp"
+
+namespace inkspread::ualm {
+
+enum class Connectivity { kFull, kFace };
+
+// Kept cells with their ink, divided into the candidates for clusters. Where a tie has to be
+// broken, the lower region wins.
+struct Regions {
+  std::shared_ptr<const Field> ink;
+  Buffer<Label> of_cell;  // below the number of cells, or kNoise
+
+  // Throws unless that holds. For regions that come from outside.
+  void validate() const;
+};
+
+// Regions are numbered in the order of their first cells.
+Regions label_components(std::shared_ptr<const Field> ink, Connectivity connectivity,
+                         Executor& executor);
+
+}  // namespace inkspread::ualm

@@ -1,0 +1,67 @@
+// The inner loop of step 3: the ink on one line of the grid, from the lines around it.
+#pragma once
+
+#include <vector>
+
+#include "ualm/neighbor_walk.hpp"
+
+namespace inkspread::ualm {
+
+// The kernel's rows as whole vectors. Each is stored at every shift within a vector, so that all
+// additions into a line are aligned and the processor can forward one's result to the next.
+class KernelRows {
+ public:
+  static constexpr Index kLanes = 4;
+
+  explicit KernelRows(const Kernel& kernel);
+
+  static Index padded_length(Coord reach) { return (2 * reach / kLanes + 2) * kLanes; }
+  // The row at shift 0; each further shift follows after padded_length().
+  const double* row(const Kernel::Slice* slice) const { return &values_[starts_[slice - first_]]; }
+
+ private:
+  const Kernel::Slice* first_;
+  std::vector<Index> starts_;
+  std::vector<double> values_;
+};
+
+class LineSpreader {
+ public:
+  LineSpreader(const Field& weights, const KernelRows& rows, const Axis& axis, double least_ink,
+               Executor& executor);
+
+  // Finds the cells of the line that have at least `least_ink`.
+  void spread(const Cursors& lines);
+
+  Index n_found() const { return n_found_; }
+  const Coord* places() const { return places_.data(); }
+  const double* ink() const { return ink_.data(); }
+
+ private:
+  // Consecutive cells of one line, and the stretch [first, last] that their ink covers.
+  struct Piece {
+    Coord first;
+    Coord last;
+    Cursor cells;
+  };
+
+  Piece piece_of(const Cursor& cells) const;
+  void spread_scattered(const Cursors& lines);
+  void spread_stretch(const Piece* begin, const Piece* end, Coord first, Coord last);
+
+  const Coord* coords_;
+  const double* weights_;
+  const KernelRows& rows_;
+  const Axis& axis_;
+  double least_ink_;
+  Executor& executor_;
+
+  std::vector<Piece> pieces_;
+  std::vector<double> sums_;  // all 0 between calls
+  Buffer<Coord> places_;
+  Buffer<double> ink_;
+  Index n_found_ = 0;
+  Index unpolled_work_ = 0;
+};
+
+}  // namespace inkspread::ualm

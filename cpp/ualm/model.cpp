@@ -1,0 +1,111 @@
+#include "ualm/model.hpp"
+
+#include <utility>
+
+#include "base/ranking.hpp"
+#include "ualm/neighbor_walk.hpp"
+
+namespace inkspread::ualm {
+namespace {
+
+// Replaces the noise among `regions` with what find(the tree of those cells) returns.
+template <class Find>
+void fill_noise(const CellTree& cells, Buffer<Label>& regions, Find find) {
+  const Buffer<CellId> strays =
+      select_cells(cells.size(), [&](CellId cell) { return regions[cell] == kNoise; });
+  const Buffer<Label> found = find(cells.subset(strays));
+  for (Index i = 0; i < length(strays); ++i) regions[strays[i]] = found[i];
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const Field> weights, Kernel kernel,
+             std::shared_ptr<const Regions> regions, Outliers outliers, double min_size,
+             Executor& executor)
+    : weights_(std::move(weights)),
+      kernel_(std::move(kernel)),
+      regions_(std::move(regions)),
+      outliers_(outliers) {
+  Label last_region = kNoise;
+  for (const Label region : regions_->of_cell) last_region = std::max(last_region, region);
+  is_cluster_.resize(Index{last_region} + 1);
+
+  Buffer<Label> found = own_regions(weights_->cells, executor);
+  const std::vector<double> own_weights = weight_by_region(found);
+  for (Index region = 0; region < length(own_weights); ++region) {
+    is_cluster_[region] = own_weights[region] > 0 && own_weights[region] >= min_size;
+  }
+  drop_small(found);
+
+  if (outliers_ != Outliers::kKeep) {
+    const Buffer<CellId> members =
+        select_cells(length(found), [&](CellId cell) { return found[cell] != kNoise; });
+    members_ = {weights_->subset(members), values_at(found, members)};
+    if (outliers_ == Outliers::kNearest && !members.empty()) {
+      nearest_.emplace(members_, kernel_, executor);
+    }
+    adopt(weights_->cells, found, executor);
+  }
+
+  const std::vector<double> final_weights = weight_by_region(found);
+  label_of_region_ = labels_by_falling_size(final_weights);
+  sizes_.resize(std::count(is_cluster_.begin(), is_cluster_.end(), 1));
+  for (Index region = 0; region < length(final_weights); ++region) {
+    if (is_cluster_[region]) sizes_[label_of_region_[region]] = final_weights[region];
+  }
+  turn_into_labels(found);
+  occupied_labels_ = std::move(found);
+}
+
+Buffer<Label> Model::label(const CellTree& cells, bool adopt_outliers, Executor& executor) const {
+  Buffer<Label> found = own_regions(cells, executor);
+  drop_small(found);
+  if (adopt_outliers && outliers_ != Outliers::kKeep) adopt(cells, found, executor);
+  turn_into_labels(found);
+  return found;
+}
+
+Regions Model::clusters() const {
+  Buffer<Label> labels = regions_->of_cell;
+  turn_into_labels(labels);
+  const Buffer<CellId> kept =
+      select_cells(length(labels), [&](CellId cell) { return labels[cell] != kNoise; });
+  return {std::make_shared<Field>(regions_->ink->subset(kept)), values_at(labels, kept)};
+}
+
+Buffer<Label> Model::own_regions(const CellTree& cells, Executor& executor) const {
+  executor.stage("finding clusters");
+  return look_up(cells, regions_->ink->cells, regions_->of_cell, kNoise, executor);
+}
+
+void Model::drop_small(Buffer<Label>& regions) const {
+  for (Label& region : regions) {
+    if (region != kNoise && !is_cluster_[region]) region = kNoise;
+  }
+}
+
+void Model::adopt(const CellTree& cells, Buffer<Label>& regions, Executor& executor) const {
+  fill_noise(cells, regions, [&](const CellTree& strays) {
+    return adopt_by_ink(strays, members_, kernel_, outliers_ == Outliers::kMean, executor);
+  });
+  if (nearest_) {
+    fill_noise(cells, regions,
+               [&](const CellTree& strays) { return nearest_->regions_for(strays, executor); });
+  }
+}
+
+void Model::turn_into_labels(Buffer<Label>& regions) const {
+  for (Label& region : regions) {
+    if (region != kNoise) region = label_of_region_[region];
+  }
+}
+
+std::vector<double> Model::weight_by_region(const Buffer<Label>& regions) const {
+  std::vector<double> sums(is_cluster_.size(), 0);
+  for (Index cell = 0; cell < length(regions); ++cell) {
+    if (regions[cell] != kNoise) sums[regions[cell]] += weights_->values[cell];
+  }
+  return sums;
+}
+
+}  // namespace inkspread::ualm

@@ -1,0 +1,52 @@
+// A fitted UALM: regions turned into numbered clusters, and the label of any cell.
+// It never changes, so any number of threads may use it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ualm/label.hpp"
+#include "ualm/nearest.hpp"
+
+namespace inkspread::ualm {
+
+class Model {
+ public:
+  // A region becomes a cluster if its own cells hold a positive weight of `min_size` or more.
+  // Cells whose region is kNoise count as not kept.
+  Model(std::shared_ptr<const Field> weights, Kernel kernel, std::shared_ptr<const Regions> regions,
+        Outliers outliers, double min_size, Executor& executor);
+
+  Index n_clusters() const { return length(sizes_); }
+  const std::vector<double>& sizes() const { return sizes_; }
+  const Field& weights() const { return *weights_; }
+  // The final label of each occupied cell.
+  const Buffer<Label>& occupied_labels() const { return occupied_labels_; }
+
+  // The labels of any cells, after step 6 or, as the rules give them, before it.
+  Buffer<Label> label(const CellTree& cells, bool adopt_outliers, Executor& executor) const;
+
+  // The kept cells that belong to clusters, with their ink and their final labels.
+  Regions clusters() const;
+
+ private:
+  Buffer<Label> own_regions(const CellTree& cells, Executor& executor) const;
+  void drop_small(Buffer<Label>& regions) const;
+  void adopt(const CellTree& cells, Buffer<Label>& regions, Executor& executor) const;
+  void turn_into_labels(Buffer<Label>& regions) const;
+  std::vector<double> weight_by_region(const Buffer<Label>& regions) const;
+
+  std::shared_ptr<const Field> weights_;
+  Kernel kernel_;
+  std::shared_ptr<const Regions> regions_;
+  Outliers outliers_;
+  std::vector<char> is_cluster_;
+  Members members_;
+  std::optional<NearestMember> nearest_;
+  std::vector<Label> label_of_region_;
+  std::vector<double> sizes_;
+  Buffer<Label> occupied_labels_;
+};
+
+}  // namespace inkspread::ualm

@@ -1,0 +1,161 @@
+// Finds the cells of a tree that a kernel covers, for many places in lexicographic order.
+// Spreading, labelling, step 6 and every look-up are built on this one walk.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "ualm/cell_tree.hpp"
+#include "ualm/kernel.hpp"
+
+namespace inkspread::ualm {
+
+// Siblings [at, end) of the tree, and the kernel's slice that lies over them.
+struct Cursor {
+  Index at;
+  Index end;
+  Index parent;
+  const Kernel::Slice* slice;
+
+  // Moves on to the first sibling that the slice reaches from `place` or from a later one.
+  void catch_up(const Coord* coords, Coord place) {
+    const Coord wanted = place - slice->reach;
+    for (int steps = 0; at < end && coords[at] < wanted; ++at) {
+      if (++steps == 8) {
+        at = std::lower_bound(coords + at, coords + end, wanted) - coords;
+        return;
+      }
+    }
+  }
+};
+
+using Cursors = std::vector<Cursor>;
+
+class NeighborWalk {
+ public:
+  NeighborWalk(const CellTree& tree, const Kernel& kernel)
+      : tree_(tree), kernel_(kernel), cursors_(tree.dims()) {
+    if (kernel.dims() != tree.dims()) throw std::invalid_argument("the dimensions differ");
+    cursors_[0].push_back({0, length(tree.coords(0)), 0, kernel.slices().data()});
+  }
+
+  // The siblings on `axis` that are within reach of the coordinates fixed so far.
+  Cursors& cursors(int axis) { return cursors_[axis]; }
+
+  // Fixes the coordinate on `axis`, which must rise until an earlier axis changes. Returns whether
+  // anything is still within reach.
+  bool descend(int axis, Coord place) {
+    const Coord* coords = tree_.coords(axis).data();
+    const Index* starts = tree_.starts(axis + 1).data();
+    const Kernel::Slice* slices = kernel_.slices().data();
+    Cursors& children = cursors_[axis + 1];
+    children.clear();
+    for (Cursor& cursor : cursors_[axis]) {
+      cursor.catch_up(coords, place);
+      const std::int32_t* next = kernel_.entries(*cursor.slice);
+      const Coord last = place + cursor.slice->reach;
+      for (Index node = cursor.at, end = cursor.end; node < end && coords[node] <= last; ++node) {
+        children.push_back(
+            {starts[node], starts[node + 1], node, slices + next[std::abs(coords[node] - place)]});
+      }
+    }
+    return !children.empty();
+  }
+
+  // Calls use(first, last, lines) for the cells [begin, end) of `targets`, line by line, where
+  // `lines` are the cursors on the last axis. Lines with nothing in reach are skipped.
+  template <class Use>
+  void follow(const CellTree& targets, Index begin, Index end, Use&& use) {
+    if (targets.dims() != tree_.dims()) throw std::invalid_argument("the dimensions differ");
+    Index first = begin;
+    Index last = end - 1;
+    for (int axis = targets.last_axis(); axis >= 0; --axis) {
+      limits_[axis] = {first, last + 1};
+      first = targets.parent(axis, first);
+      last = targets.parent(axis, last);
+    }
+    follow_children(targets, 0, 0, use);
+  }
+
+ private:
+  struct Span {
+    Index begin;
+    Index end;
+  };
+
+  template <class Use>
+  void follow_children(const CellTree& targets, int axis, Index parent, Use& use) {
+    const Index begin = std::max(targets.starts(axis)[parent], limits_[axis].begin);
+    const Index end = std::min(targets.starts(axis)[parent + 1], limits_[axis].end);
+    if (axis == targets.last_axis()) return use(begin, end, cursors_[axis]);
+    for (Index node = begin; node < end; ++node) {
+      if (descend(axis, targets.coords(axis)[node])) follow_children(targets, axis + 1, node, use);
+    }
+  }
+
+  const CellTree& tree_;
+  const Kernel& kernel_;
+  std::vector<Cursors> cursors_;
+  Span limits_[kMaxDims] = {};
+};
+
+// Target cells per task: enough to hide a task's cost, few enough for a prompt Ctrl-C.
+inline Index walk_grain(const CellTree& tree, const Kernel& kernel) {
+  const double per_cell = std::min(kernel.n_cells(), static_cast<double>(tree.size()) + 1);
+  return static_cast<Index>(std::clamp(0x1p20 / per_cell, 4.0, 8192.0));
+}
+
+// Drops the kernel on each cell of `targets`. Each task gets a copy of `collector`, which hears
+// add(cell of `tree`, ink) for every cell covered and then finish(target). Targets that cover
+// nothing may be skipped.
+template <class Collector>
+void collect_neighbors(const CellTree& targets, const CellTree& tree, const Kernel& kernel,
+                       const Collector& collector, Executor& executor) {
+  const Coord* places = targets.coords(targets.last_axis()).data();
+  const Coord* coords = tree.coords(tree.last_axis()).data();
+  const Index grain = walk_grain(tree, kernel);
+  executor.for_each_range(targets.size(), grain, [&](Index begin, Index end, int) {
+    Collector own = collector;
+    NeighborWalk walk(tree, kernel);
+    walk.follow(targets, begin, end, [&](Index first, Index last, Cursors& lines) {
+      Coord next_in_reach = -kCoordLimit;
+      for (Index target = first; target < last; ++target) {
+        const Coord place = places[target];
+        if (place < next_in_reach) continue;
+        next_in_reach = kCoordLimit;
+        for (Cursor& line : lines) {
+          line.catch_up(coords, place);
+          if (line.at == line.end) continue;
+          const Coord reach = line.slice->reach;
+          const std::int32_t* ink = kernel.entries(*line.slice);
+          next_in_reach = std::min(next_in_reach, coords[line.at] - reach);
+          for (Index cell = line.at; cell < line.end && coords[cell] <= place + reach; ++cell) {
+            own.add(cell, ink[std::abs(coords[cell] - place)]);
+          }
+        }
+        own.finish(target);
+      }
+    });
+  });
+}
+
+// The value in `tree` of each cell of `targets`, or `missing`.
+template <class Value>
+Buffer<Value> look_up(const CellTree& targets, const CellTree& tree, const Buffer<Value>& values,
+                      Value missing, Executor& executor) {
+  struct Finder {
+    const Value* values;
+    Value* found;
+    Index match = -1;
+    void add(Index cell, int /*ink*/) { match = cell; }
+    void finish(Index target) {
+      if (match >= 0) found[target] = values[std::exchange(match, -1)];
+    }
+  };
+  Buffer<Value> found(targets.size(), missing);
+  collect_neighbors(targets, tree, Kernel::cube(tree.dims(), 0),
+                    Finder{values.data(), found.data()}, executor);
+  return found;
+}
+
+}  // namespace inkspread::ualm

@@ -1,0 +1,1 @@
+"""UALM: the estimator, and the orchestration of the core's steps behind it."""

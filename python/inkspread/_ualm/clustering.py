@@ -1,0 +1,112 @@
+"""Counts on a frame, and all that follows from them, each part worked out when first needed."""
+
+import operator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from .. import _core
+from .._runtime import runtime
+from .._types import Array, Floats, Labels
+from .counting import count_block
+from .cuts import Cut, make_cut, mean_ink
+from .frame import Frame, advice_on_size
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Solution:
+    weights: _core.Field
+    cut: Cut
+    model: _core.Model
+
+
+class Clustering:
+    """Its meaning never changes, so estimators, rules and threads can share one."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        settings: Settings,
+        pile: tuple[_core.Counts, ...],
+        cut: Cut | None = None,
+    ) -> None:
+        self.frame, self.settings, self.pile = frame, settings, pile
+        self._given_cut = cut
+        self._solution: Solution | None = None
+
+    def runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
+        return runtime(self.settings.n_threads, self.settings.verbose, f"UALM.{call}")
+
+    @property
+    def counts(self) -> _core.Counts:
+        self.pile = (reduce(operator.add, reversed(self.pile)),)
+        return self.pile[0]
+
+    def solve(self, run: _core.Runtime) -> Solution:
+        if self._solution is None:
+            frame, settings = self.frame, self.settings
+            with advice_on_size(frame, settings):
+                weights = _core.weigh(self.counts, frame.kernel)
+                cut = self._given_cut or make_cut(weights, frame, settings, run)
+            outliers = getattr(_core.Outliers, settings.outliers)
+            model = _core.Model(
+                weights, frame.kernel, cut.regions, outliers, settings.least_cluster_weight, run
+            )
+            self._solution = Solution(weights, cut, model)
+        return self._solution
+
+    @property
+    def solution(self) -> Solution:
+        if self._solution is not None:
+            return self._solution
+        with self.runtime("fit") as run:
+            return self.solve(run)
+
+    @cached_property
+    def sizes(self) -> Array:
+        sizes = self.solution.model.sizes()
+        return sizes.astype(np.int64) if self.counts.are_whole() else sizes
+
+    @cached_property
+    def darkest_ink(self) -> float:
+        """1 if there is no ink, so that it can divide."""
+        solution, frame = self.solution, self.frame
+        if not self.settings.has_automatic_cut and (ink := solution.cut.regions.ink().greatest()):
+            return ink
+        with self.runtime("score_samples") as run, advice_on_size(frame, self.settings):
+            darkest = _core.spread_above(solution.weights, frame.grid, frame.kernel, 1.0, run)
+        return darkest.greatest() or 1.0
+
+    @cached_property
+    def cluster_thresholds(self) -> Floats:
+        clusters = self.solution.model.clusters()
+        faintest = np.full(len(self.sizes), np.inf)
+        np.minimum.at(faintest, clusters.of_cell(), clusters.ink().values())
+        return faintest / self.darkest_ink
+
+    @property
+    def threshold(self) -> float:
+        if self.settings.min_samples is not None:
+            least_ink = self.settings.min_samples * mean_ink(self.frame, self.settings)
+            return least_ink / self.darkest_ink
+        threshold = self.solution.cut.threshold
+        return float(self.cluster_thresholds.min(initial=1)) if threshold is None else threshold
+
+    def label_rows(self, adopt_outliers: bool, X: Array, run: _core.Runtime) -> tuple[Labels, int]:
+        counted = count_block(self.frame, self.settings, True, X, None, run)
+        of_cell = self.solve(run).model.label(counted.counts, adopt_outliers, run)
+        return counted.take_labels(of_cell, run), counted.n_non_finite
+
+    def score_rows(self, X: Array, run: _core.Runtime) -> tuple[Floats, int]:
+        counted = count_block(self.frame, self.settings, True, X, None, run)
+        ink = _core.ink_at(counted.counts, self.solve(run).weights, self.frame.kernel, run)
+        scores = np.empty(len(X))
+        darkness = np.minimum(ink / self.darkest_ink, 1)
+        _core.read_back_scores(counted.cell_of_row, darkness, 0.0, scores, run)
+        return scores, counted.n_non_finite
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Clustering, (self.frame, self.settings, (self.counts,), self.solution.cut)

@@ -1,0 +1,75 @@
+"""The passes over the rows: their range, their counts, and their cells' values read back."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from .. import _core
+from .._types import Array, Floats, Labels
+from .frame import Frame, make_source
+from .settings import Bounds, Settings
+from .tables import Table, WholeTable
+
+
+@dataclass(frozen=True)
+class Counted:
+    counts: _core.Counts
+    # Each row's position in `counts`, or -1 for a row that does not count. Empty if not recorded.
+    cell_of_row: Labels
+    n_non_finite: int
+
+    def __add__(self, other: "Counted") -> "Counted":
+        n_non_finite = self.n_non_finite + other.n_non_finite
+        return Counted(self.counts + other.counts, np.empty(0, np.int32), n_non_finite)
+
+    def take_labels(self, of_cell: Labels, run: _core.Runtime) -> Labels:
+        """The rows' labels. They overwrite `cell_of_row`, so that a fit needs no second array."""
+        _core.read_back_labels(self.cell_of_row, of_cell, -1, self.cell_of_row, run)
+        return self.cell_of_row
+
+
+def count_block(
+    frame: Frame,
+    settings: Settings,
+    record_rows: bool,
+    X: Array,
+    weights: Floats | None,
+    run: _core.Runtime,
+) -> Counted:
+    return Counted(*_core.quantize(make_source(settings, X, weights), frame.grid, record_rows, run))
+
+
+def count_table(table: Table, frame: Frame, settings: Settings, run: _core.Runtime) -> Counted:
+    """Rows' cells are recorded if that can give all their labels without a second pass."""
+    record_rows = isinstance(table, WholeTable) and (table.weights is None or table.weights.all())
+    count = partial(count_block, frame, settings, bool(record_rows))
+    return table.reduce(count, Counted.__add__, run)
+
+
+def find_span(table: Table, settings: Settings, run: _core.Runtime) -> Bounds:
+    """The given bounds, or else the range of the rows that count."""
+    if settings.bounds:
+        return settings.bounds
+    span = table.reduce(partial(_block_range, settings), _joint_range, run)
+    if span[0, 0] > span[1, 0]:  # no row counts
+        span = np.zeros_like(span)
+    return tuple(span[0].tolist()), tuple(span[1].tolist())
+
+
+def _block_range(
+    settings: Settings, X: Array, weights: Floats | None, run: _core.Runtime
+) -> Floats:
+    return _core.find_range(make_source(settings, X, weights), run)
+
+
+def _joint_range(first: Floats, second: Floats) -> Floats:
+    return np.stack([np.minimum(first[0], second[0]), np.maximum(first[1], second[1])])
+
+
+def add_to_pile(pile: tuple[_core.Counts, ...], counts: _core.Counts) -> tuple[_core.Counts, ...]:
+    """Counts to be summed later. Only those of a like size are added now, so a chunk costs in
+    proportion to itself, not to the whole stream, and the pile stays short."""
+    while pile and len(pile[-1]) <= 2 * len(counts):
+        pile, counts = pile[:-1], pile[-1] + counts
+    return (*pile, counts)

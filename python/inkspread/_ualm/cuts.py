@@ -1,0 +1,79 @@
+"""Which cells are kept (steps 3 and 4), by a given threshold or by the paper's recipes."""
+
+from dataclasses import dataclass, replace
+
+from .. import _core
+from .._types import Floats, Indices, Labels
+from .frame import RECIPE_INK_RADIUS, Frame, radii_in_cells
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Cut:
+    regions: _core.Regions
+    # As a fraction of the darkest ink; None if that was never needed, or differs by cluster.
+    threshold: float | None
+
+    @classmethod
+    def from_arrays(
+        cls, cells: Indices, ink: Floats, regions: Labels, threshold: float | None
+    ) -> "Cut":
+        return cls(_core.Regions(_core.Field(cells, ink), regions), threshold)
+
+    def to_arrays(self) -> tuple[Indices, Floats, Labels, float | None]:
+        ink = self.regions.ink()
+        return ink.cells(), ink.values(), self.regions.of_cell(), self.threshold
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cut.from_arrays, self.to_arrays()
+
+
+def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> Cut:
+    if settings.has_automatic_cut:
+        raise NotImplementedError("threshold='auto'")
+    if settings.min_samples is not None:
+        threshold, least_ink = None, settings.min_samples * mean_ink(frame, settings)
+        ink = _core.spread(weights, frame.grid, frame.kernel, least_ink, run)
+    else:
+        threshold = _threshold(weights, frame, settings, run)
+        ink = _core.spread_above(weights, frame.grid, frame.kernel, threshold, run)
+    connectivity = getattr(_core.Connectivity, settings.connectivity)
+    return Cut(_core.label_components(ink, connectivity, run), threshold)
+
+
+def mean_ink(frame: Frame, settings: Settings) -> float:
+    """What one row gives a cell on average, if it lies anywhere within the radius."""
+    # On the globe, rows fill a flat disc of the drop and not the whole ball.
+    kernel = _core.Kernel(frame.radii[:2]) if settings.coordinates else frame.kernel
+    return kernel.moment(1) / kernel.moment(0)
+
+
+def _threshold(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> float:
+    if not isinstance(settings.threshold, str):
+        return settings.threshold
+    if all(frame.levels):
+        frame = frame.with_ink_radius(RECIPE_INK_RADIUS)
+    ink = _core.spread(weights, frame.grid, frame.kernel, 0.0, run).values()
+    return min(1.0, float(ink.mean() / ink.max())) if len(ink) else 0.0
+
+
+def plateau_frame(
+    counts: _core.Counts, frame: Frame, settings: Settings, run: _core.Runtime
+) -> Frame:
+    """The first radius with as many clusters as the one before and fewer unlabelled rows."""
+    levels = max(frame.levels)
+    weights = _core.weigh(counts, frame.with_ink_radius(0.175).kernel)
+    if settings.threshold == "mean":
+        settings = replace(settings, threshold=_threshold(weights, frame, settings, run))
+    (first,), (last,) = (radii_in_cells(fraction, (levels,)) for fraction in (0.025, 0.175))
+    previous = (-1, 0.0)
+    for radius in range(first, last + 1):
+        trial = frame.with_ink_radius(radius / levels)
+        regions = make_cut(weights, trial, settings, run).regions
+        sizes = _core.Model(
+            weights, trial.kernel, regions, _core.Outliers.keep, settings.least_cluster_weight, run
+        ).sizes()
+        if len(sizes) == previous[0] and sizes.sum() > previous[1]:
+            return trial
+        previous = (len(sizes), sizes.sum())
+    return frame.with_ink_radius(RECIPE_INK_RADIUS)

@@ -1,0 +1,117 @@
+"""Dask arrays and DataFrames as tables. Rows stay on the workers; only summaries travel."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dask
+import dask.array
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .. import _core
+from .._checks import check_rows, check_weights
+from .._runtime import runtime
+from .._types import Array
+from .tables import PerRow, Summarize, T
+
+# Dask leaves these without types.
+delayed: Any = dask.delayed  # type: ignore[attr-defined]
+arrays: Any = dask.array
+
+FAN_IN = 4
+
+
+class DaskTable:
+    def __init__(self, X: Any, sample_weight: Any, n_threads: int | None) -> None:
+        if X.ndim != 2:
+            raise ValueError(f"X must have 2 dimensions, rows and columns; got {X.ndim}.")
+        self._is_array = isinstance(X, arrays.Array)
+        self._X = X.rechunk({1: -1}) if self._is_array and X.numblocks[1] > 1 else X
+        self._weights = sample_weight
+        # Dask runs a task on every core already.
+        self._n_threads = 1 if n_threads is None else n_threads
+
+    def header(self) -> Any:
+        """A table without rows that has the same columns."""
+        if self._is_array:
+            return np.empty((0, self._X.shape[1]))
+        import pandas
+
+        return pandas.DataFrame(columns=self._X.columns)
+
+    def reduce(
+        self, summarize: Summarize[T], combine: Callable[[T, T], T], run: _core.Runtime
+    ) -> T:
+        blocks = _delayed_blocks(self._X)
+        job = _as_one_task(summarize)
+        parts = [
+            delayed(_summarize_block)(job, block, weights, self._n_threads)
+            for block, weights in zip(blocks, self._weight_blocks(len(blocks)), strict=True)
+        ]
+        while len(parts) > 1:
+            groups = (parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN))
+            parts = [delayed(_combine_parts)(combine, *group) for group in groups]
+        summary: T = parts[0].compute()
+        return summary
+
+    def map(self, per_row: PerRow, dtype: DTypeLike, run: _core.Runtime) -> tuple[Any, int]:
+        arguments = _as_one_task(per_row), self._n_threads
+        if self._is_array:
+            meta = np.empty(0, dtype)
+            return self._X.map_blocks(_map_block, *arguments, drop_axis=1, meta=meta), 0
+        return self._X.map_partitions(_map_partition, *arguments, meta=(None, dtype)), 0
+
+    def _weight_blocks(self, n_blocks: int) -> list[Any]:
+        weights = self._weights
+        if weights is None or np.isscalar(weights):
+            return [weights] * n_blocks
+        if self._is_array and not np.isnan(self._X.shape[0] + np.shape(weights)[0]):
+            if len(weights) != len(self._X):
+                raise ValueError(
+                    f"sample_weight has {len(weights)} values, but X has {len(self._X)} rows."
+                )
+            weights = arrays.asarray(weights).rechunk({0: self._X.chunks[0]})
+        if getattr(weights, "npartitions", None) != n_blocks:
+            raise ValueError("sample_weight must be a Dask collection that is partitioned like X.")
+        return _delayed_blocks(weights)
+
+
+def _delayed_blocks(collection: Any) -> list[Any]:
+    blocks = collection.to_delayed()
+    return list(blocks.flat) if isinstance(blocks, np.ndarray) else list(blocks)
+
+
+def _as_one_task(job: Callable[..., Any]) -> Any:
+    """Sent once per worker, not once per block, under a fresh key that needs no hashing."""
+    return delayed(_Job(job), traverse=False, pure=False)
+
+
+class _Job:
+    """Hides a function from Dask, which would take it for a task to run."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+
+def _summarize_block(job: _Job, block: Any, weights: Any, n_threads: int) -> Any:
+    X = check_rows(block, min_rows=0)
+    with runtime(n_threads, False, "") as run:
+        return job.function(X, check_weights(weights, len(X), allow_all_zero=True), run)
+
+
+def _combine_parts(combine: Callable[[T, T], T], first: T, *others: T) -> T:
+    for other in others:
+        first = combine(first, other)
+    return first
+
+
+def _map_block(block: Any, job: _Job, n_threads: int) -> Array:
+    with runtime(n_threads, False, "") as run:
+        values: Array = job.function(check_rows(block, min_rows=0), run)[0]
+    return values
+
+
+def _map_partition(partition: Any, job: _Job, n_threads: int) -> Any:
+    import pandas
+
+    return pandas.Series(_map_block(partition, job, n_threads), index=partition.index)

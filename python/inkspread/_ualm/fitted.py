@@ -1,0 +1,36 @@
+"""What one fit leaves behind: the clustering, the rows' labels, and descriptions made on demand."""
+
+from dataclasses import replace
+from typing import Any
+
+from .._types import Labels
+from .clustering import Clustering
+from .counting import Counted
+from .rules import Rules
+from .shapes import Shapes
+
+
+class Fitted:
+    def __init__(self, clustering: Clustering, labels: Any = None) -> None:
+        """`labels` is an array, a Dask collection, the last chunk's `Counted`, or None."""
+        self.clustering = clustering
+        self.shapes = Shapes(clustering)
+        self.rules: Rules | None = None
+        self._labels = labels
+
+    def labels(self) -> Labels:
+        labels = self._labels
+        if labels is None:
+            raise AttributeError(
+                "This model has no labels_, as it was made from counts and not from rows. "
+                "Call predict(X)."
+            )
+        if isinstance(labels, Counted):
+            model = self.clustering.solution.model
+            with self.clustering.runtime("labels_") as run:
+                of_cell = model.label(labels.counts, True, run)
+                # On a copy, so that an interruption or a second thread finds the cells intact.
+                chunk = replace(labels, cell_of_row=labels.cell_of_row.copy())
+                labels = self._labels = chunk.take_labels(of_cell, run)
+        found: Labels = labels
+        return found

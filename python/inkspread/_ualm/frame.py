@@ -1,0 +1,116 @@
+"""The grid and the size of the ink drop on it, and how given parameters fix them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from .. import _core
+from .._types import Array, Floats
+from .settings import MAX_LEVELS, Bounds, Settings
+
+# The radius at which the paper's recipes start.
+RECIPE_INK_RADIUS = 0.05
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One entry per axis. An axis of 0 levels is endless and its extent is a cell's width;
+    any other runs from its origin to its extent, as in the paper."""
+
+    origins: tuple[float, ...]
+    extents: tuple[float, ...]
+    levels: tuple[int, ...]
+    radii: tuple[int, ...]
+
+    @cached_property
+    def grid(self) -> _core.Grid:
+        return _core.Grid(self.origins, self.extents, self.levels)
+
+    @cached_property
+    def kernel(self) -> _core.Kernel:
+        return _core.Kernel(self.radii)
+
+    @property
+    def cell_widths(self) -> tuple[float, ...]:
+        return tuple(
+            (extent - origin) / (levels - 1) if levels else extent
+            for origin, extent, levels in zip(self.origins, self.extents, self.levels, strict=True)
+        )
+
+    def with_ink_radius(self, ink_radius: float) -> "Frame":
+        return replace(self, radii=radii_in_cells(ink_radius, self.levels))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Frame, astuple(self)
+
+
+def make_source(settings: Settings, X: Array, weights: Floats | None) -> _core.Source:
+    lower, upper = settings.bounds or ((), ())
+    coordinates = getattr(_core.Coordinates, settings.coordinates or "plain")
+    return _core.Source(X, weights, lower, upper, coordinates)
+
+
+def radii_in_cells(ink_radius: float, levels: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(max(1, math.floor(ink_radius * count + 0.5)) for count in levels)
+
+
+def default_levels(ink_radius: float | str, dims: int) -> int:
+    """128, unless the drop would be too coarse to be round or too large to be cheap."""
+    fraction = RECIPE_INK_RADIUS if isinstance(ink_radius, str) else ink_radius
+    fewest, most = {1: (3, 128), 2: (3, 128), 3: (2, 8), 4: (2, 3), 5: (2, 2), 6: (2, 2)}.get(
+        dims, (1, 1)
+    )
+    return max(2, round(min(max(128, fewest / fraction), most / fraction, MAX_LEVELS)))
+
+
+def spanning_frame(settings: Settings, span: Bounds) -> Frame:
+    """The paper's grid over `span`."""
+    dims = len(span[0])
+    radius, levels = settings.ink_radius, settings.levels
+    if isinstance(levels, str):
+        levels = (default_levels(radius, dims),) * dims
+    radii = radii_in_cells(RECIPE_INK_RADIUS if isinstance(radius, str) else radius, levels)
+    return Frame(span[0], span[1], levels, radii)
+
+
+def fixed_frame(settings: Settings) -> Frame | None:
+    """The frame, if the settings fix it before any row is seen."""
+    bandwidth = settings.bandwidth
+    if bandwidth is None:
+        if settings.bounds is None or isinstance(settings.ink_radius, str):
+            return None
+        return spanning_frame(settings, settings.bounds)
+    if settings.coordinates:
+        bandwidth = (chord(bandwidth[0]),) * 3
+    dims = len(bandwidth)
+    radius = {1: 4, 2: 3}.get(dims, 2 if dims <= 6 else 1)
+    widths = tuple(one / radius for one in bandwidth)
+    return Frame((0.0,) * dims, widths, (0,) * dims, (radius,) * dims)
+
+
+def chord(metres: float) -> float:
+    """The straight distance between points that far apart on the Earth's surface."""
+    diameter = 2 * _core.EARTH_RADIUS
+    return diameter * math.sin(min(metres / diameter, math.pi / 2))
+
+
+def arc(chord_length: float) -> float:
+    diameter = 2 * _core.EARTH_RADIUS
+    return diameter * math.asin(min(chord_length / diameter, 1))
+
+
+@contextmanager
+def advice_on_size(frame: Frame, settings: Settings) -> Iterator[None]:
+    """Add to the core's refusal of a grid which parameter to change."""
+    try:
+        yield
+    except _core.GridTooLarge as error:
+        usual = default_levels(settings.ink_radius, len(frame.levels))
+        if max(frame.levels) > usual:
+            advice = f"Lower levels: try levels={usual}."
+        else:
+            advice = "Raise threshold or min_samples, so that fewer cells are kept."
+        raise ValueError(f"{error} {advice}") from None

@@ -1,0 +1,32 @@
+"""When the counts of two fits may be added."""
+
+from .clustering import Clustering
+from .frame import Frame, fixed_frame
+from .settings import Settings
+
+NEEDS_FIXED_GRID = (
+    "partial_fit and merge need a grid that does not depend on the rows: give bandwidth, or "
+    "bounds with a number for ink_radius."
+)
+
+
+def shared_frame(settings: Settings, earlier: list[Clustering]) -> Frame:
+    """The frame that `settings` fix, which must also be that of the `earlier` fits."""
+    frame = fixed_frame(settings)
+    if frame is None:
+        raise ValueError(NEEDS_FIXED_GRID)
+    for other in earlier:
+        names = ["coordinates", "bounds"]
+        if other.frame != frame:
+            names += ["bandwidth", "ink_radius", "levels"]
+        differences = [
+            f"{name} is {getattr(settings, name)!r} against {getattr(other.settings, name)!r}"
+            for name in names
+            if getattr(settings, name) != getattr(other.settings, name)
+        ]
+        if differences:
+            raise ValueError(f"The grids do not match: {'; '.join(differences)}.")
+    # Equal parameters, so only a model saved by another version can differ, and it keeps its grid.
+    if len({other.frame for other in earlier}) > 1:
+        raise ValueError(f"The grids do not match: {earlier[0].frame} against {earlier[1].frame}.")
+    return earlier[0].frame if earlier else frame
