@@ -1,6 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from ._core_auto import *  # noqa: F403
 from ._core_kmeans import *  # noqa: F403
 from ._core_metrics import *  # noqa: F403
 from ._core_semiden import *  # noqa: F403

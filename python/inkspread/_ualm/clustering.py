@@ -83,9 +83,10 @@ class Clustering:
     @cached_property
     def cluster_thresholds(self) -> Floats:
         clusters = self.solution.model.clusters()
-        faintest = np.full(len(self.sizes), np.inf)
+        faintest: Floats = np.full(len(self.sizes), np.inf)
         np.minimum.at(faintest, clusters.of_cell(), clusters.ink().values())
-        return faintest / self.darkest_ink
+        faintest /= self.darkest_ink
+        return faintest
 
     @property
     def threshold(self) -> float:

@@ -69,7 +69,9 @@ class Shapes:
         if not clustering.settings.coordinates:
             return points
         x, y, z = points.T
-        lonlat = np.degrees(np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]))
+        lonlat: Floats = np.degrees(
+            np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+        )
         return lonlat if clustering.settings.coordinates == "lonlat" else lonlat[:, ::-1]
 
 
