@@ -39,6 +39,8 @@ def races():
     for name, load in {
         "blobs(20,000, 2)": lambda: labelled_blobs(20_000, 2),
         "20,000 x 2, random labels": lambda: unrelated_labels(20_000, 2),
+        "blobs(20,000, 8)": lambda: labelled_blobs(20_000, 8),
+        "20,000 x 8, random labels": lambda: unrelated_labels(20_000, 8),
         "blobs(20,000, 64)": lambda: labelled_blobs(20_000, 64),
     }.items():
         ours, peer = metrics.silhouette, sk.silhouette_score

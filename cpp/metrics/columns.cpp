@@ -6,7 +6,7 @@ namespace {
 constexpr Index kBlock = 256;
 constexpr Index kLanes = 8;
 
-template <int kAxes, bool kFirst>
+template <int kAxes, bool kFirst, bool kRoots>
 INKSPREAD_INLINE inline void add_axes(const double* __restrict point,
                                       const double* __restrict values, Index pitch, Index count,
                                       double* __restrict squares) {
@@ -16,20 +16,30 @@ INKSPREAD_INLINE inline void add_axes(const double* __restrict point,
       const double gap = values[axis * pitch + row] - point[axis];
       square += gap * gap;
     }
-    squares[row] = square;
+    squares[row] = kRoots ? std::sqrt(square) : square;
   }
 }
 
-// Takes up to four columns in a pass, so that few partial sums go through memory.
-INKSPREAD_INLINE inline void fill_squares(const double* point, Columns rows, double* squares) {
+template <bool kRoots>
+INKSPREAD_INLINE inline void first_pass(const double* point, Columns rows, Index n_axes,
+                                        double* terms) {
+  if (n_axes == 1) add_axes<1, true, kRoots>(point, rows.values, rows.pitch, rows.n_rows, terms);
+  if (n_axes == 2) add_axes<2, true, kRoots>(point, rows.values, rows.pitch, rows.n_rows, terms);
+  if (n_axes == 3) add_axes<3, true, kRoots>(point, rows.values, rows.pitch, rows.n_rows, terms);
+  if (n_axes == 4) add_axes<4, true, kRoots>(point, rows.values, rows.pitch, rows.n_rows, terms);
+}
+
+// Takes up to four columns in a pass, so that few partial sums go through memory. Roots are taken
+// in the last pass, where the processor works on them beside the sums.
+template <bool kRoots>
+INKSPREAD_INLINE inline void fill_terms(const double* point, Columns rows, double* terms) {
+  if (rows.n_columns <= 4) return first_pass<kRoots>(point, rows, rows.n_columns, terms);
   Index axis = (rows.n_columns - 1) % 4 + 1;
-  if (axis == 1) add_axes<1, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
-  if (axis == 2) add_axes<2, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
-  if (axis == 3) add_axes<3, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
-  if (axis == 4) add_axes<4, true>(point, rows.values, rows.pitch, rows.n_rows, squares);
-  for (; axis < rows.n_columns; axis += 4) {
-    add_axes<4, false>(point + axis, rows.column(axis), rows.pitch, rows.n_rows, squares);
+  first_pass<false>(point, rows, axis, terms);
+  for (; axis + 4 < rows.n_columns; axis += 4) {
+    add_axes<4, false, false>(point + axis, rows.column(axis), rows.pitch, rows.n_rows, terms);
   }
+  add_axes<4, false, kRoots>(point + axis, rows.column(axis), rows.pitch, rows.n_rows, terms);
 }
 
 // Sums in fixed lanes, which vectorises and gives the same bits on every instruction set.
@@ -52,10 +62,7 @@ double sum_over_rows(const double* point, Columns rows) {
     double sum = 0;
     for (Index begin = 0; begin < rows.n_rows; begin += kBlock) {
       const Index count = std::min(kBlock, rows.n_rows - begin);
-      fill_squares(point, rows.slice(begin, begin + count), terms.data());
-      if (kRoots) {
-        for (Index row = 0; row < count; ++row) terms[row] = std::sqrt(terms[row]);
-      }
+      fill_terms<kRoots>(point, rows.slice(begin, begin + count), terms.data());
       sum += sum_of(terms.data(), count);
     }
     return sum;
@@ -65,7 +72,7 @@ double sum_over_rows(const double* point, Columns rows) {
 }  // namespace
 
 void squared_distances(const double* point, Columns rows, double* squares) {
-  vectorized([=]() INKSPREAD_INLINE { fill_squares(point, rows, squares); });
+  vectorized([=]() INKSPREAD_INLINE { fill_terms<false>(point, rows, squares); });
 }
 
 double mean_distance(const double* point, Columns rows) {

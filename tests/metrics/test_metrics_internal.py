@@ -79,8 +79,10 @@ def test_each_function_gives_what_evaluate_gives():
         assert getattr(metrics, name)(X, labels - 1) == scores[name]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("n_clusters", [3, 1500])
+@pytest.mark.parametrize(
+    ("shape", "n_clusters"),
+    [("heavy tails", 4), ("blobs", 60), ("lattice", 1500), ("unrelated", 10_000)],
+)
 def test_the_sampled_silhouette_is_close_and_says_so(shape, n_clusters):
     X, labels = labelled(shape, 20_001, 2, n_clusters)
     quick, exact = metrics.evaluate(X, labels), metrics.evaluate(X, labels, exact=True)
@@ -109,10 +111,15 @@ def test_a_far_row_that_the_sample_misses_still_counts():
 
 
 def test_a_search_that_is_cut_short_says_so():
-    X, labels = labelled("unrelated", 20_001, 24, 5)
+    # In 128 columns no bound prunes the pairs of a sphere. The rows on a line are there to be many.
+    sphere = on_sphere(np.random.default_rng(0), 2000, 128)
+    X = np.r_[sphere, np.pad(np.arange(18_001.0)[:, None] + 5, [(0, 0), (0, 127)])]
+    labels = np.maximum(np.arange(len(X)) - 1999, 0)
     quick = metrics.evaluate(X, labels, n_threads=2)
     assert quick["sampled"] == "silhouette, dunn"
-    assert 1 <= quick["dunn"] / metrics.dunn(X, labels) < 1.3
+    exact = 1 / np.sqrt(2 - 2 * (sphere @ sphere.T).min())
+    assert metrics.dunn(X, labels) == pytest.approx(exact)
+    assert 1 - 1e-12 < quick["dunn"] / exact < 1.05
     assert metrics.evaluate(X, labels, n_threads=3) == quick
 
 
