@@ -1,7 +1,92 @@
+#include <pybind11/stl.h>
+
+#include <optional>
+
 #include "bindings/areas.hpp"
+#include "bindings/convert.hpp"
+#include "semiden/fit.hpp"
 
 namespace inkspread::bindings {
+namespace {
 
-void register_semiden(pybind11::module_& /*module*/) {}
+using semiden::Predictor;
+
+template <class Vector>
+Vector copied(const Array<typename Vector::value_type>& array) {
+  return Vector(array.data(), array.data() + array.size());
+}
+
+py::dict fit(const py::array& table, const Array<Index>& must_link, const Array<Index>& cannot_link,
+             const Array<semiden::ClassId>& classes, const Array<double>& feature_weights,
+             std::optional<Index> n_neighbors, std::optional<Index> min_cluster_size,
+             bool as_published, const Runtime& runtime) {
+  const Rows rows = view_rows(table);
+  const semiden::Knowledge knowledge{copied<std::vector<Index>>(must_link),
+                                     copied<std::vector<Index>>(cannot_link),
+                                     copied<std::vector<semiden::ClassId>>(classes)};
+  const semiden::Settings settings{
+      n_neighbors, min_cluster_size,
+      as_published ? semiden::Algorithm::kPaper : semiden::Algorithm::kRobust,
+      copied<std::vector<double>>(feature_weights)};
+  semiden::Fit result = compute(runtime, [&](Executor& executor) {
+    return semiden::fit(rows, knowledge, settings, executor);
+  });
+  const Index n_clusters = length(result.cluster_sizes);
+  py::dict parts;
+  parts["labels"] = to_numpy(std::move(result.labels));
+  parts["density"] = to_numpy(std::move(result.density));
+  parts["density_levels"] = to_numpy(std::move(result.levels));
+  parts["eps"] = to_numpy(std::move(result.eps));
+  parts["cluster_sizes"] = to_numpy(std::move(result.cluster_sizes));
+  parts["cluster_bounds"] =
+      to_numpy(std::move(result.cluster_bounds), {n_clusters, 2, rows.n_columns});
+  parts["n_neighbors"] = result.n_neighbors;
+  parts["n_non_finite"] = result.n_non_finite;
+  parts["predictor"] = std::move(result.predictor);
+  return parts;
+}
+
+Predictor restore(const py::array& table, const Array<Label>& labels, const Array<double>& reach,
+                  const Array<double>& feature_weights, double scale, const Runtime& runtime) {
+  const Rows sites = view_rows(table);
+  const semiden::Frame frame{copied<std::vector<double>>(feature_weights), scale};
+  const auto site_labels = copied<Buffer<Label>>(labels);
+  const auto site_reach = copied<Buffer<double>>(reach);
+  return compute(runtime, [&](Executor& executor) {
+    return Predictor::restore(frame, sites, site_labels, site_reach, executor);
+  });
+}
+
+py::dict export_arrays(const Predictor& predictor) {
+  const Points& sites = predictor.sites();
+  constexpr Index kBytes = sizeof(double);
+  py::dict arrays;
+  arrays["sites"] = py::array_t<double>({sites.size(), sites.n_columns()},
+                                        {kBytes, kBytes * sites.pitch()}, sites.column(0));
+  arrays["site_labels"] = to_numpy(predictor.labels());
+  arrays["site_reach"] = to_numpy(predictor.reach());
+  arrays["scale"] = to_numpy(std::vector<double>{predictor.frame().scale});
+  return arrays;
+}
+
+py::tuple predict(const Predictor& predictor, const py::array& table, const Runtime& runtime) {
+  const Rows rows = view_rows(table);
+  Predictor::Prediction prediction =
+      compute(runtime, [&](Executor& executor) { return predictor.predict(rows, executor); });
+  return py::make_tuple(to_numpy(std::move(prediction.labels)), prediction.n_non_finite);
+}
+
+}  // namespace
+
+void register_semiden(py::module_& module) {
+  py::class_<Predictor>(module, "SemiDenPredictor")
+      .def(py::init(&restore), py::arg("sites"), py::arg("labels"), py::arg("reach"),
+           py::arg("feature_weights"), py::arg("scale"), py::arg("runtime"))
+      .def("export_arrays", &export_arrays)
+      .def("predict", &predict, py::arg("X"), py::arg("runtime"));
+  module.def("fit_semiden", &fit, py::arg("X"), py::arg("must_link"), py::arg("cannot_link"),
+             py::arg("classes"), py::arg("feature_weights"), py::arg("n_neighbors"),
+             py::arg("min_cluster_size"), py::arg("as_published"), py::arg("runtime"));
+}
 
 }  // namespace inkspread::bindings

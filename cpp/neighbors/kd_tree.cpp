@@ -13,7 +13,7 @@
 namespace inkspread {
 namespace {
 
-constexpr Index kPadding = 2 * Points::kBlock;
+constexpr Index kPadding = Points::kBlock;
 constexpr Index kPointsPerTask = 1 << 14;
 
 // Boxes prune less as columns are added, and then long scans are the better buy.

@@ -50,22 +50,17 @@ class Walker {
 
   template <class Collector>
   INKSPREAD_INLINE void scan(NodeId leaf, Collector& collector) {
-    constexpr Index kLanes = (kWidth == 0 ? 2 : 1) * Points::kBlock;
     const Site begin = tree_.nodes()[leaf].begin;
     const Index count = tree_.nodes()[leaf].end - begin;
-    const Index pitch = tree_.sites().pitch();
-    const double* values = tree_.sites().column(0) + begin;
-    const double* query = query_.data();
     std::array<double, KdTree::kMaxLeafSize> squared;
-    for (Index first = 0; first < count; first += kLanes) {
-      std::array<double, kLanes> sums{};
-      for (Index index = 0; index < width(); ++index) {
-        for (Index lane = 0; lane < kLanes; ++lane) {
-          const double gap = values[index * pitch + first + lane] - query[index];
-          sums[lane] += gap * gap;
-        }
-      }
-      for (Index lane = 0; lane < kLanes; ++lane) squared[first + lane] = sums[lane];
+    if constexpr (kWidth != 0) {
+      add_squares<kWidth, true>(0, begin, count, squared.data());
+    } else {
+      add_squares<1, true>(0, begin, count, squared.data());
+      Index column = 1;
+      for (; column + 4 <= width(); column += 4)
+        add_squares<4>(column, begin, count, squared.data());
+      for (; column < width(); ++column) add_squares<1>(column, begin, count, squared.data());
     }
     std::array<Site, KdTree::kMaxLeafSize> near;
     Index n_near = 0;
@@ -84,6 +79,25 @@ class Walker {
   };
 
   INKSPREAD_INLINE Index width() const { return kWidth != 0 ? kWidth : tree_.n_columns(); }
+
+  // Whole blocks, so that the loop has no scalar tail.
+  template <int kColumns, bool kStarts = false>
+  INKSPREAD_INLINE void add_squares(Index column, Site begin, Index count,
+                                    double* __restrict sums) const {
+    const double* values = tree_.sites().column(column) + begin;
+    const Index pitch = tree_.sites().pitch();
+    std::array<double, kColumns> query;
+    for (int i = 0; i < kColumns; ++i) query[i] = query_[column + i];
+    const Index padded = (count + Points::kBlock - 1) & -Points::kBlock;
+    for (Index lane = 0; lane < padded; ++lane) {
+      double sum = kStarts ? 0 : sums[lane];
+      for (int i = 0; i < kColumns; ++i) {
+        const double gap = values[i * pitch + lane] - query[i];
+        sum += gap * gap;
+      }
+      sums[lane] = sum;
+    }
+  }
 
   INKSPREAD_INLINE bool encloses(NodeId id, double bound) const {
     const double* low = tree_.box(id);

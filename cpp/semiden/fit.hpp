@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "semiden/constraints.hpp"
+#include "semiden/levels.hpp"
+#include "semiden/predictor.hpp"
+
+namespace inkspread::semiden {
+
+// An empty setting is chosen from the data.
+struct Settings {
+  std::optional<Index> n_neighbors;
+  std::optional<Index> min_cluster_size;
+  Algorithm algorithm;
+  std::vector<double> feature_weights;
+};
+
+struct Fit {
+  // One per row. A row that is not finite has label and level -1, and density NaN.
+  Buffer<Label> labels;
+  Buffer<double> density;
+  Buffer<std::int32_t> levels;
+
+  std::vector<double> eps;
+  std::vector<Index> cluster_sizes;
+  // Per cluster, the least value of each column and then the greatest.
+  std::vector<double> cluster_bounds;
+  Index n_neighbors;
+  Index n_non_finite;
+  Predictor predictor;
+};
+
+Fit fit(const Rows& rows, const Knowledge& knowledge, const Settings& settings, Executor& executor);
+
+}  // namespace inkspread::semiden

@@ -1,0 +1,49 @@
+#include "semiden/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/cpu.hpp"
+
+namespace inkspread::semiden {
+
+// Takes the median distance between sampled rows as the unit, so that a few wild rows do not count.
+Frame Frame::around(const Rows& rows, std::vector<double> weights) {
+  constexpr Index kSamples = 128;
+  const Index step = std::max<Index>(1, rows.n_rows / kSamples);
+  std::vector<int> exponents;
+  for (Index row = step; row < rows.n_rows; row += step) {
+    double gap = 0;
+    for (Index column = 0; column < rows.n_columns; ++column) {
+      const double half = rows.at(row, column) / 2 - rows.at(row - step, column) / 2;
+      gap = std::max(gap, std::abs(half) * weights[column]);
+    }
+    if (gap > 0 && std::isfinite(gap)) exponents.push_back(std::ilogb(gap));
+  }
+  if (exponents.empty()) return {std::move(weights), 1};
+  std::sort(exponents.begin(), exponents.end());
+  const int exponent = std::clamp(exponents[exponents.size() / 2], -1000, 1000);
+  return {std::move(weights), std::ldexp(1.0, -exponent)};
+}
+
+void Frame::place(const Rows& rows, Index begin, Index end, Points& points, Index first,
+                  std::uint8_t* is_finite) const {
+  const Index count = end - begin;
+  rows.read_columns(begin, end, points.column(0) + first, points.pitch());
+  std::fill_n(is_finite, count, 1);
+  for (Index column = 0; column < rows.n_columns; ++column) {
+    double* values = points.column(column) + first;
+    vectorized([=, weight = weights[column], factor = scale]() INKSPREAD_INLINE {
+      double* __restrict placed = values;
+      std::uint8_t* __restrict finite = is_finite;
+      for (Index i = 0; i < count; ++i) {
+        finite[i] &= std::isfinite(placed[i]);
+        const double value = std::min(std::max(placed[i] * weight * factor, -kLargest), kLargest);
+        placed[i] = std::abs(value) < kSmallest ? 0 : value;
+      }
+    });
+  }
+}
+
+}  // namespace inkspread::semiden

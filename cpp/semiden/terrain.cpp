@@ -1,0 +1,107 @@
+#include "semiden/terrain.hpp"
+
+#include <numeric>
+#include <vector>
+
+#include "semiden/rounding.hpp"
+
+namespace inkspread::semiden {
+namespace {
+
+constexpr double kWideGap = 6;
+constexpr double kMostSparseness = 200;
+constexpr Index kSamples = 1 << 12;
+
+Index count_near(const Sites& sites, Index site) {
+  const double* distances = sites.neighbors.distances_of(site);
+  for (Index count = smallest_group(sites) - 1; count < sites.neighbors.k; ++count) {
+    if (distances[count] > kWideGap * distances[count - 1]) return count;
+  }
+  return sites.neighbors.k;
+}
+
+// The mean distance to k neighbours, extrapolated if fewer count.
+double spacing_of(const double* distances, Index count, Index k) {
+  const double mean = std::accumulate(distances, distances + count, 0.0) / count;
+  return std::max(Frame::kSmallest * 0x1p-60,
+                  count == k ? mean : mean * std::sqrt(1.0 * k / count));
+}
+
+// The maximum-likelihood estimate, from how fast the distances grow.
+float thinness_of(const double* distances, Index count) {
+  count = std::min<Index>(count, 32);
+  if (count < 2) return 1;
+  const double inverse = 1 / distances[count - 1];
+  double product = 1;
+  for (Index i = 0; i + 1 < count; ++i) product *= std::max(1e-6, distances[i] * inverse);
+  return static_cast<float>(-std::log(product) / (count - 1));
+}
+
+template <class Value>
+std::vector<double> sample_sites(const Sites& sites, Value value_at) {
+  std::vector<double> values;
+  for (Index site = 0; site < sites.size(); site += ceil_div(sites.size(), kSamples)) {
+    values.push_back(value_at(site));
+  }
+  return values;
+}
+
+bool has_spikes(const Sites& sites, Index spike_rows, Executor& executor) {
+  const auto is_heavy = [&](Index repeats) { return repeats >= spike_rows; };
+  if (std::count_if(sites.repeats.begin(), sites.repeats.end(), is_heavy) < 2) return false;
+  for (Index column = 0; column < sites.tree.n_columns(); ++column) {
+    if (rounding_step(sites, column, executor) > 0) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Terrain survey_terrain(const Sites& sites, Index spike_rows, Executor& executor) {
+  const Neighbors& neighbors = sites.neighbors;
+  const Index k = neighbors.k;
+  const double fewest = *std::min_element(sites.repeats.begin(), sites.repeats.end());
+  const bool spiky = has_spikes(sites, spike_rows, executor);
+  std::vector<double> spacings = sample_sites(
+      sites, [&](Index site) { return spacing_of(neighbors.distances_of(site), k, k); });
+  std::nth_element(spacings.begin(), spacings.begin() + length(spacings) / 2, spacings.end());
+  const double unit = spacings[spacings.size() / 2];
+
+  Terrain terrain{Buffer<Ground>(sites.size()), 1, sites.n_finite_rows / fewest};
+  Buffer<float> log_spacing(sites.size());
+  in_parallel(sites.size(), executor, [&](Index site) {
+    const double* distances = neighbors.distances_of(site);
+    const Index n_near = count_near(sites, site);
+    Ground& ground = terrain.ground[site];
+    ground.n_near = static_cast<std::int16_t>(n_near);
+    ground.radius = distances[n_near - 1];
+    ground.thinness = thinness_of(distances, n_near);
+    ground.rows = static_cast<float>(sites.repeats[site] / fewest);
+    ground.is_spike = spiky && sites.repeats[site] >= spike_rows;
+    log_spacing[site] = static_cast<float>(std::log(spacing_of(distances, n_near, k) / unit));
+  });
+
+  const std::vector<double> thinness =
+      sample_sites(sites, [&](Index site) { return terrain.ground[site].thinness; });
+  const double total = std::accumulate(thinness.begin(), thinness.end(), 1e-9);
+  terrain.dimension = std::clamp<double>(length(thinness) / total, 1, sites.tree.n_columns());
+
+  const bool has_repeats = sites.size() < sites.n_finite_rows;
+  in_parallel(sites.size(), executor, [&](Index site) {
+    Ground& ground = terrain.ground[site];
+    const auto smoothed = [&](const auto& values) {
+      double sum = 0;
+      for (Index i = 0; i < ground.n_near; ++i) sum += values[neighbors.of(site)[i]];
+      return (1 - 0.3) * values[site] + 0.3 * sum / ground.n_near;
+    };
+    const double spacing = smoothed(log_spacing);
+    const double crowding = has_repeats ? std::log(smoothed(sites.repeats) / fewest) : 0;
+    ground.sparseness = static_cast<float>(
+        std::clamp(terrain.dimension * spacing - crowding, -kMostSparseness, kMostSparseness));
+    ground.density = std::exp(-static_cast<double>(ground.sparseness));
+    ground.stride = 1.5 * unit * std::exp(spacing);
+  });
+  return terrain;
+}
+
+}  // namespace inkspread::semiden

@@ -1,0 +1,121 @@
+"""SemiDen's constraints: their checks, and the feature weights that they suggest."""
+
+from collections.abc import Iterable, Iterator, Set
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._types import Array, Floats, Indices, Labels
+
+Pairs: TypeAlias = "ArrayLike | Iterable[tuple[int, int]] | None"
+
+MAX_PAIRS = 100_000_000
+
+
+def _whole_numbers(values: Any, name: str) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind == "O":
+        try:
+            array = array.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{name} must hold whole numbers: {error}.") from error
+    if array.dtype.kind not in "iuf":
+        raise ValueError(f"{name} must hold whole numbers, not {array.dtype}.")
+    return array
+
+
+def _is_whole(array: Array) -> Array:
+    is_whole: Array = np.isfinite(array) & (array == np.round(array))
+    return is_whole
+
+
+def check_pairs(pairs: Pairs, name: str, n_rows: int) -> Indices:
+    if isinstance(pairs, Set | Iterator):
+        pairs = [tuple(pair) for pair in pairs]
+    array = _whole_numbers([] if pairs is None else pairs, name)
+    if array.size == 0:
+        return np.empty((0, 2), np.int64)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise ValueError(
+            f"{name} must be a list of pairs of rows, such as [(0, 7)]; got shape {array.shape}."
+        )
+    if len(array) > MAX_PAIRS:
+        raise ValueError(f"{name} has over {MAX_PAIRS:,} pairs; use partial_labels instead.")
+    is_row = _is_whole(array) & (array >= 0) & (array < n_rows)
+    if not is_row.all():
+        pair = tuple(array[is_row.all(axis=1).argmin()].tolist())
+        raise ValueError(
+            f"{name} has the pair {pair}, but rows are whole numbers from 0 to {n_rows - 1}."
+        )
+    return array.astype(np.int64)
+
+
+def check_partial_labels(partial_labels: ArrayLike | None, n_rows: int) -> Labels:
+    """The classes numbered from 0, and -1 where unknown. Empty if there are no labels."""
+    if partial_labels is None:
+        return np.empty(0, np.int32)
+    labels = _whole_numbers(partial_labels, "partial_labels")
+    if labels.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(f"partial_labels has shape {labels.shape}, but X has {n_rows} rows.")
+    labels = labels.ravel()
+    is_valid = _is_whole(labels) & (labels >= -1)
+    if not is_valid.all():
+        row = is_valid.argmin()
+        raise ValueError(
+            f"partial_labels has {labels[row]} at row {row}; classes are whole numbers from 0, "
+            "and -1 means unknown."
+        )
+    classes = np.full(n_rows, -1, np.int32)
+    is_known = labels >= 0
+    classes[is_known] = np.unique(labels[is_known], return_inverse=True)[1]
+    return classes
+
+
+def _bounded_rows(X: Array, rows: Indices) -> tuple[Floats, Array]:
+    """Those rows with each column scaled and clipped to its bulk, and which of them are finite."""
+    values = X[rows].astype(np.float64)
+    is_finite = np.isfinite(values).all(axis=1)
+    if is_finite.any():
+        low, high = np.quantile(values[is_finite], [0.01, 0.99], axis=0, method="nearest") / 2
+        values = (np.clip(values / 2, low, high) - low) / np.where(high > low, high - low, 1)
+    return values, is_finite
+
+
+def learn_feature_weights(
+    X: Array, must_link: Indices, cannot_link: Indices, classes: Labels
+) -> Floats:
+    """Weigh each column by how much more it differs across cannot-links than across must-links."""
+    labelled = np.flatnonzero(classes >= 0)
+    values, is_finite = _bounded_rows(X, np.r_[must_link.ravel(), cannot_link.ravel(), labelled])
+    ends = [must_link.size, must_link.size + cannot_link.size]
+    parts, finite = np.split(values, ends), np.split(is_finite, ends)
+
+    # Squared differences summed per column, and their number: for like rows, then for unlike rows.
+    sums, counts = np.zeros((2, X.shape[1])), np.zeros(2)
+    for kind in (0, 1):
+        gaps = (parts[kind][::2] - parts[kind][1::2])[finite[kind][::2] & finite[kind][1::2]]
+        sums[kind], counts[kind] = (gaps**2).sum(axis=0), len(gaps)
+
+    # A labelled row counts as one pair of each kind, with the mean over all such pairs.
+    rows, known = parts[2][finite[2]], classes[labelled][finite[2]]
+    if len(rows):
+        sizes = np.bincount(known)
+        totals = np.stack([np.bincount(known, column) for column in rows.T], axis=1)
+        like = sizes[known] @ (rows - totals[known] / sizes[known, None]) ** 2
+        unlike = len(rows) ** 2 * rows.var(axis=0) - like
+        n_like = sizes @ (sizes - 1) / 2
+        n_unlike = len(rows) * (len(rows) - 1) / 2 - n_like
+        for kind, (total, n_pairs) in enumerate([(like, n_like), (unlike, n_unlike)]):
+            count = min(n_pairs, len(rows))
+            sums[kind] += np.maximum(total, 0) * count / max(n_pairs, 1)
+            counts[kind] += count
+
+    # A few imagined pairs of each kind with the overall mean shrink the weights towards 1.
+    imagined = 5
+    overall = sums.sum(axis=0) / max(counts.sum(), 1) + np.finfo(float).eps
+    like, unlike = (sums + imagined * overall) / (counts[:, None] + imagined)
+    weights = np.sqrt(unlike / like)
+    # Rounded, because the last digits of the sums depend on the order of the rows.
+    rounded: Floats = np.round(weights / weights.mean(), 4)
+    return rounded
