@@ -77,7 +77,11 @@ def races():
         ),
         ("lidar_city", lidar_city, {"bandwidth": 3, "min_samples": 10}, "dbscan", (3, 10), 0.55, 2),
     ]:
-        rival = partial(dbscan, eps=peer[0], min_samples=peer[1]) if peer else partial(scipy_ualm, **ours)
+        rival = (
+            partial(dbscan, eps=peer[0], min_samples=peer[1])
+            if peer
+            else partial(scipy_ualm, **ours)
+        )
         yield Race(name, load, partial(ualm, **ours), peer_name, rival, agrees(least), target)
 
     for name, metres, min_samples in [("earthquakes", 150_000, 50), ("nyc_taxi", 100, 20)]:

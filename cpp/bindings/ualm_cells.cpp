@@ -60,6 +60,8 @@ void register_ink(py::module_& module) {
   };
   define_spread("spread", &spread, "least_ink");
   define_spread("spread_above", &spread_above, "threshold");
+  module.def("keep_above", &keep_above, "ink"_a, "threshold"_a,
+             py::call_guard<py::gil_scoped_release>());
 
   module.def(
       "ink_at",

@@ -98,6 +98,7 @@ void register_ualm_rows(py::module_& module) {
              return py::make_tuple(py::type::of<Counts>(), export_counts(counts));
            })
       .def("__len__", &Counts::size)
+      .def("total", [](const Counts& counts) { return counts.total().value(); })
       .def("are_whole", &Counts::are_whole)
       .def(
           "__add__", [](const Counts& first, const Counts& second) { return merge(first, second); },

@@ -68,9 +68,11 @@ double Axis::edge(Coord cell) const {
 }
 
 double Axis::middle(Coord cell) const {
+  const double halfway = origin_ + (static_cast<double>(cell) + 0.5) * divisor_ / scale_;
+  // The formula misses far cells, and a cell that is narrower than the doubles' spacing.
   const double start = edge(cell);
   const double end = std::nextafter(edge(cell + 1), -HUGE_VAL);
-  return std::min(start / 2 + end / 2, top_);
+  return std::min(std::clamp(halfway, std::min(start, end), std::max(start, end)), top_);
 }
 
 int checked_dims(Index dims) {

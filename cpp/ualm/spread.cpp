@@ -194,8 +194,12 @@ Field spread_above(const Field& weights, const Grid& grid, const Kernel& kernel,
                    Executor& executor) {
   const double low_cut = threshold * ink_on_heaviest(weights, kernel, executor);
   Field ink = spread(weights, grid, kernel, low_cut, executor);
+  if (threshold * darkest(ink.values) == low_cut) return ink;
+  return keep_above(ink, threshold);
+}
+
+Field keep_above(const Field& ink, double threshold) {
   const double cut = threshold * darkest(ink.values);
-  if (cut == low_cut) return ink;
   return ink.subset(
       select_cells(ink.cells.size(), [&](CellId cell) { return ink.values[cell] >= cut; }));
 }

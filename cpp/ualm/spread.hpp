@@ -22,6 +22,9 @@ Field spread(const Field& weights, const Grid& grid, const Kernel& kernel, doubl
 Field spread_above(const Field& weights, const Grid& grid, const Kernel& kernel, double threshold,
                    Executor& executor);
 
+// The same from ink that is already spread.
+Field keep_above(const Field& ink, double threshold);
+
 // The ink on given cells.
 Buffer<double> ink_at(const CellTree& targets, const Field& weights, const Kernel& kernel,
                       Executor& executor);

@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 from . import _core
 from ._checks import ROW_FORMAT, aligned
 from ._runtime import runtime
-from ._state import SavedArrays
+from ._state import FORMAT_VERSION, SavedArrays, check_format_version
 from ._types import Array
 
 
@@ -64,16 +64,17 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
             raise
 
     def _export_arrays(self) -> dict[str, Array]:
-        if not hasattr(self, "n_features_in_"):
-            return {}
-        arrays = {"n_features_in": np.array(self.n_features_in_, np.int64), **self._export_fit()}
+        arrays = {
+            "format_version": np.array(FORMAT_VERSION, np.int64),
+            "n_features_in": np.array(self.n_features_in_, np.int64),
+            **self._export_fit(),
+        }
         if hasattr(self, "feature_names_in_"):
             arrays["feature_names_in"] = self.feature_names_in_.astype(str)
         return arrays
 
     def _import_arrays(self, saved: SavedArrays) -> None:
-        if "n_features_in" not in saved:
-            return
+        check_format_version(saved)
         self.n_features_in_ = int(saved.take("n_features_in", np.int64, within=(1, 2**31 - 1)))
         if "feature_names_in" in saved:
             names = saved.take("feature_names_in", str, (self.n_features_in_,))
@@ -81,8 +82,10 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self._import_fit(saved)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"attributes": self._unfitted_attributes(), "arrays": self._export_arrays()}
+        arrays = self._export_arrays() if hasattr(self, "n_features_in_") else None
+        return {"attributes": self._unfitted_attributes(), "arrays": arrays}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state["attributes"])
-        self._import_arrays(SavedArrays(state["arrays"]))
+        if state["arrays"] is not None:
+            self._import_arrays(SavedArrays(state["arrays"]))

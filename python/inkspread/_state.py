@@ -7,6 +7,8 @@ from numpy.typing import DTypeLike
 
 from ._types import Array
 
+FORMAT_VERSION = 1
+
 
 def damaged(detail: str) -> ValueError:
     return ValueError(f"The saved model is damaged: {detail}.")
@@ -44,3 +46,12 @@ class SavedArrays:
         if within and array.size and not within[0] <= array.min() <= array.max() <= within[1]:
             raise damaged(f"{name!r} has values outside {within}")
         return np.require(array, wanted, ["C", "A"])
+
+
+def check_format_version(saved: SavedArrays) -> None:
+    version = int(saved.take("format_version", np.int64, within=(1, np.inf)))
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"The model was saved in format {version}, and this inkspread reads formats up to "
+            f"{FORMAT_VERSION}. Upgrade inkspread."
+        )

@@ -15,6 +15,9 @@ from .cuts import Cut, make_cut, mean_ink
 from .frame import Frame, advice_on_size
 from .settings import Settings
 
+# Weights are held in fixed point, with 64 bits on each side.
+LEAST_WEIGHT, MOST_WEIGHT = 1e-10, 4e18
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -32,7 +35,13 @@ class Clustering:
         settings: Settings,
         pile: tuple[_core.Counts, ...],
         cut: Cut | None = None,
+        total_weight: float | None = None,
     ) -> None:
+        if total_weight is None:
+            total_weight = sum(counts.total() for counts in pile)
+        if total_weight >= MOST_WEIGHT:
+            raise ValueError(f"sample_weight must total less than {MOST_WEIGHT}; scale it down.")
+        self.total_weight = total_weight
         self.frame, self.settings, self.pile = frame, settings, pile
         self._given_cut = cut
         self._solution: Solution | None = None
@@ -47,6 +56,8 @@ class Clustering:
 
     def solve(self, run: _core.Runtime) -> Solution:
         if self._solution is None:
+            if 0 < self.total_weight < LEAST_WEIGHT:
+                raise ValueError(f"sample_weight must total at least {LEAST_WEIGHT}; scale it up.")
             frame, settings = self.frame, self.settings
             with advice_on_size(frame, settings):
                 weights = _core.weigh(self.counts, frame.kernel)

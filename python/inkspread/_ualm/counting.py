@@ -65,11 +65,3 @@ def _block_range(
 
 def _joint_range(first: Floats, second: Floats) -> Floats:
     return np.stack([np.minimum(first[0], second[0]), np.maximum(first[1], second[1])])
-
-
-def add_to_pile(pile: tuple[_core.Counts, ...], counts: _core.Counts) -> tuple[_core.Counts, ...]:
-    """Counts to be summed later. Only those of a like size are added now, so a chunk costs in
-    proportion to itself, not to the whole stream, and the pile stays short."""
-    while pile and len(pile[-1]) <= 2 * len(counts):
-        pile, counts = pile[:-1], pile[-1] + counts
-    return (*pile, counts)

@@ -2,7 +2,7 @@
 
 from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -16,14 +16,14 @@ from .._estimator import Clusterer
 from .._state import SavedArrays
 from .._types import Array, Floats, Labels
 from .clustering import Clustering
-from .counting import add_to_pile, count_block, count_table
+from .counting import count_block, count_table
 from .fitted import Fitted
 from .fitting import fit_table
 from .frame import arc
 from .rules import Rules
 from .settings import Settings, check_settings
 from .storage import export_clustering, import_clustering
-from .streams import NEEDS_FIXED_GRID, shared_frame
+from .streams import NEEDS_FIXED_GRID, extended, shared_frame
 from .tables import ConvertedTable, PerRow, Table, WholeTable, is_dask
 
 
@@ -163,13 +163,13 @@ class UALM(Clusterer):
         Needs `bandwidth`, or `bounds` with a number for `ink_radius`. Clusters are worked out
         when they are next asked for. A bad chunk raises and leaves the model as it was.
         """
-        earlier = [self._clustering] if hasattr(self, "_fit_") else []
+        earlier = self._clustering if hasattr(self, "_fit_") else None
         with self._refitting(forget=False), self._runtime("partial_fit") as run:
             table = self._open(X, sample_weight, reset=not earlier, is_chunk=True)
             settings = self._settings()
-            frame = shared_frame(settings, earlier)
+            frame = shared_frame(settings, [earlier] if earlier else [])
             counted = count_table(table, frame, settings, run)
-            pile = add_to_pile(earlier[0].pile if earlier else (), counted.counts)
+            clustering = extended(earlier, counted.counts, frame, settings)
             chunk = None
             if isinstance(table, WholeTable):
                 # Rows of weight 0 have labels too, so they need cells of their own.
@@ -179,7 +179,7 @@ class UALM(Clusterer):
                     if is_recorded
                     else count_block(frame, settings, True, table.X, None, run)
                 )
-            self._fit_ = Fitted(Clustering(frame, settings, pile), chunk)
+            self._fit_ = Fitted(clustering, chunk)
             warn_non_finite(counted.n_non_finite)
         return self
 
@@ -197,8 +197,8 @@ class UALM(Clusterer):
             )
         settings = self._settings()
         frame = shared_frame(settings, clusterings)
-        pile = add_to_pile(clusterings[0].pile, clusterings[1].counts)
-        return self._derived(clone(self), Clustering(frame, settings, pile))
+        merged = extended(self._clustering, other._clustering.counts, frame, settings)
+        return self._derived(clone(self), merged)
 
     def with_threshold(self, threshold: float | str) -> "UALM":
         """A new fitted model with another threshold, made from the counts alone."""
@@ -312,10 +312,9 @@ class UALM(Clusterer):
 
     def _per_row(self, X: ArrayLike, per_row: PerRow, dtype: DTypeLike, call: str) -> Array:
         with self._runtime(call) as run:
-            values: Array
             values, n_non_finite = self._open(X, None, reset=False).map(per_row, dtype, run)
         warn_non_finite(n_non_finite, stacklevel=4)
-        return values
+        return cast(Array, values)
 
     def _derived(self, model: "UALM", clustering: Clustering) -> "UALM":
         """Give the unfitted `model` this one's columns, and `clustering`."""

@@ -1,7 +1,7 @@
 """What one fit leaves behind: the clustering, the rows' labels, and descriptions made on demand."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from .._types import Labels
 from .clustering import Clustering
@@ -32,5 +32,4 @@ class Fitted:
                 # On a copy, so that an interruption or a second thread finds the cells intact.
                 chunk = replace(labels, cell_of_row=labels.cell_of_row.copy())
                 labels = self._labels = chunk.take_labels(of_cell, run)
-        found: Labels = labels
-        return found
+        return cast(Labels, labels)

@@ -35,8 +35,9 @@ class Frame:
 
     @property
     def cell_widths(self) -> tuple[float, ...]:
+        """A constant column's one cell is as wide as its one float."""
         return tuple(
-            (extent - origin) / (levels - 1) if levels else extent
+            (extent - origin) / (levels - 1) or math.ulp(origin) if levels else extent
             for origin, extent, levels in zip(self.origins, self.extents, self.levels, strict=True)
         )
 

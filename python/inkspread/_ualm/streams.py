@@ -1,5 +1,6 @@
-"""When the counts of two fits may be added."""
+"""Adding the counts of chunks and of other fits to a fit."""
 
+from .. import _core
 from .clustering import Clustering
 from .frame import Frame, fixed_frame
 from .settings import Settings
@@ -8,6 +9,18 @@ NEEDS_FIXED_GRID = (
     "partial_fit and merge need a grid that does not depend on the rows: give bandwidth, or "
     "bounds with a number for ink_radius."
 )
+
+
+def extended(
+    earlier: Clustering | None, counts: _core.Counts, frame: Frame, settings: Settings
+) -> Clustering:
+    """Only counts of a like size are added now and the rest wait in a short pile, so a chunk
+    costs in proportion to itself and not to the whole stream."""
+    pile = earlier.pile if earlier else ()
+    total_weight = counts.total() + (earlier.total_weight if earlier else 0)
+    while pile and len(pile[-1]) <= 2 * len(counts):
+        pile, counts = pile[:-1], pile[-1] + counts
+    return Clustering(frame, settings, (*pile, counts), total_weight=total_weight)
 
 
 def shared_frame(settings: Settings, earlier: list[Clustering]) -> Frame:

@@ -1,0 +1,124 @@
+"""Fitted models as .npz files of plain arrays. docs/saving.md describes the format."""
+
+import json
+import os
+import shutil
+import tokenize
+import uuid
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ._estimator import Clusterer
+from ._kmeans import SplitMergeKMeans
+from ._semiden import SemiDen
+from ._state import SavedArrays, check_format_version, damaged
+from ._types import Array
+from ._ualm.estimator import UALM
+
+_ESTIMATORS: dict[str, type[Clusterer]] = {
+    kind.__name__: kind for kind in (UALM, SemiDen, SplitMergeKMeans)
+}
+
+# What zipfile and NumPy raise on bytes that are not what they claim to be.
+_READ_ERRORS = (
+    zipfile.BadZipFile,
+    ValueError,
+    EOFError,
+    OSError,
+    MemoryError,
+    OverflowError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    tokenize.TokenError,
+)
+
+
+def save(model: Clusterer, path: str | os.PathLike[str]) -> None:
+    """Write a fitted UALM, SemiDen or SplitMergeKMeans to `path`, by custom ending in ".npz".
+
+    The file appears whole or not at all, so a failed save leaves an earlier one as it was.
+    """
+    if type(model) not in _ESTIMATORS.values():
+        raise TypeError(f"save takes one of {', '.join(_ESTIMATORS)}; got {type(model).__name__}.")
+    check_is_fitted(model)
+    arrays: dict[str, Any] = {
+        "estimator": np.array(type(model).__name__),
+        "parameters": np.array(json.dumps(model.get_params(), default=_plain)),
+        **model._export_arrays(),
+    }
+    arrays["checksum"] = np.array(_checksum(arrays), np.int64)
+
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            np.savez(file, **arrays)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read a model that `save` wrote. No code in the file is run, and every array is checked.
+
+    Raises ValueError if the file is damaged, or is of a later format than this version reads.
+    """
+    arrays = _read_arrays(path)
+    saved = SavedArrays(arrays)
+    check_format_version(saved)
+    if saved.take("checksum", np.int64) != _checksum(arrays):
+        raise damaged("its checksum does not match, so it was changed after saving")
+    name, parameters = str(saved.take("estimator", str)), str(saved.take("parameters", str))
+    try:
+        model = _ESTIMATORS[name](**json.loads(parameters))
+    except (KeyError, ValueError, TypeError, RecursionError) as error:
+        raise damaged(f"it names an unknown estimator or parameter ({error!r})") from error
+    model._import_arrays(saved)
+    return model
+
+
+def _plain(value: Any) -> Any:
+    """A parameter that JSON does not know, such as an array, as numbers and lists."""
+    if np.asarray(value).dtype.kind not in "biuf":
+        raise TypeError(f"A parameter of type {type(value).__name__} cannot be saved.")
+    return np.asarray(value).tolist()
+
+
+def _checksum(arrays: Mapping[str, Array]) -> int:
+    checksum = 0
+    for name in sorted(arrays.keys() - {"checksum"}):
+        array = arrays[name]
+        checksum = zlib.crc32(f"{name} {array.dtype.str} {array.shape}".encode(), checksum)
+        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+    return checksum
+
+
+def _read_arrays(path: str | os.PathLike[str]) -> dict[str, Array]:
+    with open(path, "rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return dict(_read_member(archive, member) for member in archive.infolist())
+        except _READ_ERRORS as error:
+            raise damaged(f"{os.fspath(path)} is not a whole model file ({error})") from error
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[str, Array]:
+    # Uncompressed members cannot take more memory than the file's own size.
+    if member.compress_type != zipfile.ZIP_STORED:
+        raise ValueError(f"{member.filename} is compressed")
+    with archive.open(member) as stream:
+        array = np.lib.format.read_array(stream, allow_pickle=False)
+    if array.dtype.kind not in "biufU" or array.itemsize == 0:
+        raise ValueError(f"{member.filename} is not of numbers or text")
+    return member.filename.removesuffix(".npy"), array

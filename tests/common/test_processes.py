@@ -1,0 +1,82 @@
+"""Forks, Python threads, leaks and Ctrl-C."""
+
+import _thread
+import gc
+import multiprocessing
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+
+import numpy as np
+import psutil
+import pytest
+from numpy.testing import assert_array_equal
+
+from inkspread import UALM, SemiDen, SplitMergeKMeans, _core
+from samples import two_blobs
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_forked_children_fit_after_the_parent(make):
+    X, _ = two_blobs(70_000)
+    model = make(n_threads=2)
+    expected = model.fit_predict(X)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        for labels in pool.map_async(model.fit_predict, [X, X]).get(timeout=300):
+            assert_array_equal(labels, expected)
+
+
+def test_python_threads_share_one_model(make):
+    X, _ = two_blobs(40_000)
+    model = make(n_threads=2).fit(X)
+    with ThreadPoolExecutor(4) as pool:
+        for labels in pool.map(model.predict, [X] * 8):
+            assert_array_equal(labels, model.labels_)
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer holds on to freed memory")
+def test_memory_and_threads_stay_flat_over_2000_fits(make):
+    X, _ = two_blobs(100)
+    process = psutil.Process()
+
+    def usage_after(n_fits):
+        for _ in range(n_fits):
+            make().fit(X)
+        make(n_threads=3).fit(two_blobs(70_000)[0])
+        gc.collect()
+        return process.memory_info().rss, process.num_threads()
+
+    memory, threads = usage_after(50)
+    later_memory, later_threads = usage_after(2000)
+    assert later_threads <= threads
+    assert later_memory - memory < 20e6
+
+
+@pytest.mark.parametrize(
+    ("model", "shape"),
+    [
+        (UALM(0.05, 0, levels=3000), (300_000, 2)),
+        (SemiDen(), (100_000, 30)),
+        (SplitMergeKMeans(2000), (300_000, 30)),
+    ],
+    ids=["UALM", "SemiDen", "SplitMergeKMeans"],
+)
+def test_ctrl_c_stops_a_long_fit_from_inside_the_core(model, shape, monkeypatch):
+    """bench.interrupts measures how soon."""
+    reports = []
+
+    def press_ctrl_c_once(*progress):
+        if not reports:
+            threading.Thread(target=_thread.interrupt_main).start()
+        reports.append(progress)
+
+    with monkeypatch.context() as patch:
+        run = _core.Runtime(2, press_ctrl_c_once)
+        patch.setattr(type(model), "_runtime", lambda *_: nullcontext(run))
+        with pytest.raises(KeyboardInterrupt):
+            model.fit(np.random.default_rng(0).random(shape))
+    assert len(reports) <= 10
+    assert not hasattr(model, "labels_")
+    assert len(model.fit_predict(np.random.default_rng(0).random((2000, 1)))) == 2000

@@ -1,0 +1,162 @@
+import copy
+import io
+import os
+import pickle
+import zipfile
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.exceptions import NotFittedError
+
+from inkspread import UALM, _files, load, save
+from samples import mixture
+
+
+@pytest.fixture
+def X():
+    return pd.DataFrame(mixture(np.random.default_rng(2), 200, 2) * 20, columns=["007", "=é"])
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.npz"
+
+
+def by_file(model, path):
+    save(model, path)
+    return load(path)
+
+
+def by_joblib(model, path):
+    joblib.dump(model, path)
+    return joblib.load(path, mmap_mode="r")
+
+
+def fitted_attributes(model):
+    names = [name for name in dir(model) if name.endswith("_") and not name.startswith("_")]
+    return {name: getattr(model, name) for name in names}
+
+
+def rewrite(path, *, mend_checksum, **changes):
+    arrays = {name: a for name, a in (dict(np.load(path)) | changes).items() if a is not None}
+    if mend_checksum:
+        arrays["checksum"] = np.int64(_files._checksum(arrays))
+    np.savez(path, **arrays)
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [by_file, by_joblib, lambda m, _: pickle.loads(pickle.dumps(m)), lambda m, _: copy.deepcopy(m)],
+    ids=["file", "joblib", "pickle", "deepcopy"],
+)
+def test_a_copy_is_whole(make, X, path, duplicate):
+    model = make().fit(X)
+    twin = duplicate(model, path)
+    assert type(twin) is type(model)
+    assert twin.get_params() == model.get_params()
+    assert_array_equal(twin.predict(X * 1.01), model.predict(X * 1.01))
+    expected, found = fitted_attributes(model), fitted_attributes(twin)
+    assert found.keys() == expected.keys()
+    assert str(found.pop("rules_", "")) == str(expected.pop("rules_", ""))
+    np.testing.assert_equal(found, expected)
+
+
+def test_parameters_may_be_numpy_values(X, path):
+    model = UALM(np.float32(0.25), 0, levels=np.array([9, 12]), bounds=(X.min(), X.max())).fit(X)
+    assert_array_equal(by_file(model, path).fit(X).labels_, model.labels_)
+
+
+def test_only_fitted_estimators_are_saved(make, path):
+    with pytest.raises(NotFittedError):
+        save(make(), path)
+    with pytest.raises(TypeError, match="got PosixPath|got WindowsPath"):
+        save(path, make())
+
+
+def test_a_failed_save_leaves_the_old_file_whole(X, path, monkeypatch):
+    save(UALM(0.1, 0.1).fit(X), path)
+    before = path.read_bytes()
+
+    def full_disk(_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        save(UALM(0.2, 0.1).fit(X), path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_file_cut_short(make, X, path):
+    save(make().fit(X), path)
+    whole = path.read_bytes()
+    for length in np.linspace(0, len(whole) - 1, 20, dtype=int):
+        path.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match="damaged"):
+            load(path)
+
+
+def test_an_edited_file(make, X, path):
+    model = make().fit(X)
+    save(model, path)
+    rewrite(path, mend_checksum=False, labels=model.labels_[::-1])
+    with pytest.raises(ValueError, match="changed after saving"):
+        load(path)
+
+
+def test_a_later_format(X, path):
+    save(UALM(0.1, 0.1).fit(X), path)
+    rewrite(path, mend_checksum=False, format_version=np.int64(99))
+    with pytest.raises(ValueError, match=r"format 99.*Upgrade"):
+        load(path)
+
+
+def test_pickled_objects_are_never_loaded(X, path):
+    save(UALM(0.1, 0.1).fit(X), path)
+    rewrite(path, mend_checksum=False, labels=np.array([print], dtype=object))
+    with pytest.raises(ValueError, match=r"damaged.*allow_pickle"):
+        load(path)
+
+
+def test_a_header_that_claims_a_huge_array(path):
+    header = io.BytesIO()
+    description = {"descr": "<f8", "fortran_order": False, "shape": (2**50,)}
+    np.lib.format.write_array_header_1_0(header, description)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("cells.npy", header.getvalue())
+    with pytest.raises(ValueError, match="damaged"):
+        load(path)
+
+
+def spoiled_versions(array):
+    yield from (None, array[..., None], array.astype(str if array.dtype.kind != "U" else bool))
+    if array.ndim:
+        yield from (array[:-1], array[::-1])
+    if array.dtype.kind in "iuf":
+        huge = np.finfo(array.dtype) if array.dtype.kind == "f" else np.iinfo(array.dtype)
+        yield from (np.full_like(array, value) for value in (0, huge.min, huge.max))
+    if array.dtype.kind == "f":
+        yield np.full_like(array, np.nan)
+
+
+def test_each_array_is_checked_even_if_the_checksum_fits(make, X, path):
+    """Whatever is accepted must be safe to use; the sanitizers watch for stray reads."""
+    save(make().fit(X), path)
+    whole, arrays = path.read_bytes(), dict(np.load(path))
+    refusals = []
+    for name in arrays.keys() - {"checksum", "feature_names_in"}:
+        for spoiled in spoiled_versions(arrays[name]):
+            path.write_bytes(whole)
+            rewrite(path, mend_checksum=True, **{name: spoiled})
+            try:
+                model = load(path)
+            except ValueError as error:
+                refusals.append(str(error))
+                continue
+            labels = model.predict(X)
+            assert -1 <= labels.min() <= labels.max() < model.n_clusters_, name
+    assert len(refusals) > 3 * (len(arrays) - 2)
+    assert all("damaged" in message or "Upgrade" in message for message in refusals)
