@@ -77,7 +77,7 @@ double valley_score(const Partition& partition, Index n_pairs, Executor& executo
   const std::vector<Pair> pairs = closest_pairs(partition, n_pairs);
   std::vector<Profile> profiles(pairs.size());
   for_each_item(length(pairs), length(pairs) * points.size() * points.width, executor,
-                [&](Index i) {
+                [&](Index i, int) {
                   profiles[i] = profile_between(points, partition.clusters[pairs[i].first],
                                                 partition.clusters[pairs[i].second]);
                 });

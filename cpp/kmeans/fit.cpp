@@ -14,6 +14,8 @@ constexpr Index kPointsToFindK = 8192;
 constexpr Index kLeastPoints = 2048;
 constexpr Index kPointsPerCluster = 64;
 constexpr int kMostSummaries = 4;
+// Little beside the cost of finding k.
+constexpr double kExtraWorkIfAutomatic = 2e8;
 // So few distinct rows, each repeated, are sites rather than a sample of something wider.
 constexpr Index kMostSites = 10;
 
@@ -60,10 +62,13 @@ Proposal describe(Partition found, const Points& points, const Settings& setting
   return proposal;
 }
 
-Proposal search(Points points, const Table& table, const Settings& settings, Executor& executor) {
+Proposal search(Points points, const Survey& survey, const Settings& settings, Executor& executor) {
   const auto finish = [&](Choice choice) {
     const Index k = std::clamp(choice.n_clusters, settings.min_clusters, settings.max_clusters);
-    settle_at(choice.start, std::min(k, points.size()), executor);
+    const double budget = affordable_work(length(survey.distinct), points.n_columns, k);
+    settle_at(choice.start, std::min(k, points.size()),
+              is_automatic(settings) ? budget + kExtraWorkIfAutomatic : budget, settings.seed,
+              executor);
     Proposal proposal = describe(std::move(choice.start), points, settings);
     proposal.preferred_k = choice.n_clusters;
     return proposal;
@@ -72,7 +77,7 @@ Proposal search(Points points, const Table& table, const Settings& settings, Exe
     if (settings.outliers) points = without_specks(points, settings.min_clusters, executor);
     return finish({settings.min_clusters, Partition(points)});
   }
-  if (is_few_sites(points, table)) return finish({points.size(), Partition(points)});
+  if (is_few_sites(points, survey.table)) return finish({points.size(), Partition(points)});
 
   executor.stage("predicting k");
   const Index first_k = std::max(count_loose_groups(points, executor), settings.min_clusters);
@@ -100,7 +105,7 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
   Index size = summary_size(survey, settings, settings.min_clusters);
   Vector importance;
   for (int attempt = 1;; ++attempt) {
-    Proposal proposal = search(summarize(survey, size, importance), table, settings, executor);
+    Proposal proposal = search(summarize(survey, size, importance), survey, settings, executor);
     const Index k = proposal.centers.size();
     const bool is_final = attempt == kMostSummaries || size >= length(survey.distinct);
     if (!is_final && summary_size(survey, settings, k) > 2 * size) {

@@ -1,6 +1,5 @@
 // Phase 3: merge the two clusters whose union raises the error least (Ward's criterion).
 #include "kmeans/partition.hpp"
-#include "kmeans/tile.hpp"
 
 namespace inkspread::kmeans {
 
@@ -25,9 +24,11 @@ Pair closest_pair(Partition& partition, Executor& executor) {
   for (Index i = 0; i < partition.size(); ++i) {
     if (clusters[i].merge_floor == 0) changed.push_back(i);
   }
-  for_each_item(
-      length(changed), length(changed) * partition.size() * partition.points->width, executor,
-      [&](Index i) { clusters[changed[i]].merge_floor = closest_to(partition, changed[i]).cost; });
+  for_each_item(length(changed), length(changed) * partition.size() * partition.points->width,
+                executor, [&](Index i, int) {
+                  clusters[changed[i]].merge_floor = closest_to(partition, changed[i]).cost;
+                });
+  partition.charge(length(changed) * partition.size() / 2);
   // The lowest floor is the answer, unless the partner that set it has changed since.
   while (true) {
     const auto lowest = std::min_element(
@@ -45,6 +46,7 @@ void merge(Partition& partition, const Pair& pair) {
   kept.members.insert(kept.members.end(), absorbed.members.begin(), absorbed.members.end());
   kept.compared_at.clear();
   partition.measure(kept);
+  partition.charge(2 * length(kept.members));
   std::swap(absorbed, partition.clusters.back());
   partition.clusters.pop_back();
   partition.history.push_back({false, partition.size(), partition.error()});

@@ -21,6 +21,7 @@ void Partition::measure(Cluster& cluster) {
   const Index width = all.width;
   cluster.mean.assign(width, 0);
   cluster.merge_floor = 0;
+  cluster.cut = {};
   vectorized([&]() INKSPREAD_INLINE {
     const double* origin = all[cluster.members[0]];
     double* mean = cluster.mean.data();

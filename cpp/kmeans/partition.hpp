@@ -8,6 +8,12 @@
 
 namespace inkspread::kmeans {
 
+// The best known way to split a cluster.
+struct Cut {
+  std::vector<char> is_beyond;  // For each member; empty until a cut has been looked for.
+  double gain = 0;              // The fall in error; 0 if the cluster cannot be cut.
+};
+
 struct Cluster {
   std::vector<Index> members;
   Vector mean;
@@ -18,6 +24,7 @@ struct Cluster {
   Vector compared_at;
   // No merge with a cluster that is unchanged since this was set costs less.
   double merge_floor = 0;
+  Cut cut;
 };
 
 // The state after one split or merge.
@@ -35,21 +42,27 @@ struct Partition {
   double error() const;
   // Brings a cluster's figures up to date with its members.
   void measure(Cluster& cluster);
+  // Counts the work of reading `n_points` points one at a time.
+  void charge(Index n_points) { work += static_cast<double>(n_points * (4 * points->width + 30)); }
 
   const Points* points;
   std::vector<Cluster> clusters;
   Vector distances;  // Squared, from each point to its cluster's mean.
   std::vector<Step> history;
+  // An estimate of the time spent, in which one column of one distance in a Tile counts 1. Budgets
+  // use this and not the clock, so that results repeat.
+  double work = 0;
 };
 
-// Calls body(item) for each item, on several threads only if `work`, in values read, repays them.
+// Calls body(item, worker) for each item, on several threads only if `work`, in values read, is
+// enough to repay them.
 template <class Body>
 void for_each_item(Index n_items, Index work, Executor& executor, Body body) {
   constexpr Index kWorkPerTask = 1 << 15;
   const Index n_tasks = std::max<Index>(1, work / kWorkPerTask);
   executor.for_each_range(n_items, std::max<Index>(1, ceil_div(n_items, n_tasks)),
-                          [&](Index begin, Index end, int) {
-                            for (Index item = begin; item < end; ++item) body(item);
+                          [&](Index begin, Index end, int worker) {
+                            for (Index item = begin; item < end; ++item) body(item, worker);
                           });
 }
 
@@ -57,7 +70,11 @@ void for_each_item(Index n_items, Index work, Executor& executor, Body body) {
 Vector main_axis(const Partition& partition, const Cluster& cluster, int n_iterations);
 
 // Splits the cluster that gains most, until there are `n_clusters` or none can be split.
-void split_to(Partition& partition, Index n_clusters, Executor& executor);
+// Returns what the next split would gain.
+double split_to(Partition& partition, Index n_clusters, Executor& executor);
+
+// Splits one cluster, if it can be, starting from the direction of one of its members.
+void split_towards(Partition& partition, Index cluster, Index member);
 
 // Two clusters, and the rise in error that merging them would bring.
 struct Pair {
@@ -74,6 +91,7 @@ struct Effort {
   int max_rounds;
   // A mean counts as unmoved while its shift is worth less than this share of its cluster's error.
   double tolerance;
+  double work_limit;  // No round starts once the partition's work has reached this.
 };
 
 // Moves points between clusters, near the means that have moved, while that lowers the error.

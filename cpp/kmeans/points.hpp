@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "base/cpu.hpp"
@@ -11,6 +12,8 @@
 namespace inkspread::kmeans {
 
 using Vector = std::vector<double>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Points are padded with zeros to a multiple of this, so that loops over them have no remainder.
 constexpr Index kPadding = 4;

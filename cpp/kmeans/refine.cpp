@@ -1,6 +1,8 @@
 // Hartigan's rule: a point moves if that lowers the error once both means have followed it. This
 // gets past many of the places where Lloyd's rule stops, and cannot empty a cluster. Each round
 // screens the clusters in parallel, and then checks and makes the moves one by one.
+#include <optional>
+
 #include "kmeans/partition.hpp"
 #include "kmeans/tile.hpp"
 
@@ -30,15 +32,31 @@ bool has_moved(const Cluster& cluster, double tolerance) {
              tolerance * cluster.error;
 }
 
-// The members of cluster `own` that seem better off in one of `others`.
-std::vector<Move> screen(const Partition& partition, Index own, const std::vector<Index>& others) {
+struct Screening {
+  std::vector<Move> moves;
+  Index work = 0;
+};
+
+// Space that one thread reuses.
+struct alignas(64) Scratch {
+  Tile tile;
+  std::vector<Candidate> candidates;
+  std::vector<Index> targets;
+};
+
+// Finds the members of cluster `own` that seem better off in one of `others`.
+void screen(const Partition& partition, Index own, const std::vector<Index>& others,
+            Scratch& scratch, Screening& result) {
   const Points& points = *partition.points;
   const Cluster& cluster = partition.clusters[own];
   const double usual_weight = cluster.weight / static_cast<double>(cluster.members.size());
   // A mean over twice as far from ours as a point is cannot be nearer to that point.
   const double reach = 4 * leaving_factor(cluster.weight, usual_weight);
-  std::vector<Candidate> candidates;
-  std::vector<Index> targets;
+  Tile& tile = scratch.tile;
+  std::vector<Candidate>& candidates = scratch.candidates;
+  std::vector<Index>& targets = scratch.targets;
+  candidates.clear();
+  targets.clear();
   double least_gap = kInfinity;
   vectorized([&]() INKSPREAD_INLINE {
     for (const Index target : others) {
@@ -52,10 +70,11 @@ std::vector<Move> screen(const Partition& partition, Index own, const std::vecto
       least_gap = std::min(least_gap, gap);
     }
   });
-  std::vector<Move> moves;
-  if (candidates.empty()) return moves;
+  result.moves.clear();
+  result.work = 300 + length(others) * (2 * points.width + 30);
+  if (candidates.empty()) return;
 
-  Tile tile(points.rows(), 1);
+  result.work += 10 * length(cluster.members);
   for (Index next = 0; next < length(cluster.members);) {
     Index members[kLanes];
     Index rows[kLanes];
@@ -67,14 +86,14 @@ std::vector<Move> screen(const Partition& partition, Index own, const std::vecto
     }
     tile.load_rows(rows, count);
     const Nearest nearest = tile.nearest(candidates);
+    result.work += 500 + (kLanes * length(candidates) + 4 * count) * (points.n_columns + 3);
     for (Index lane = 0; lane < count; ++lane) {
       const double factor = leaving_factor(cluster.weight, points.weights[rows[lane]]);
       if (nearest.best[lane] < factor * partition.distances[rows[lane]]) {
-        moves.push_back({members[lane], targets[nearest.candidate(lane)]});
+        result.moves.push_back({members[lane], targets[nearest.candidate(lane)]});
       }
     }
   }
-  return moves;
 }
 
 inline INKSPREAD_INLINE bool move_if_better(const Points& points, Index point, Cluster& from,
@@ -96,13 +115,16 @@ inline INKSPREAD_INLINE bool move_if_better(const Points& points, Index point, C
 }
 
 // Returns the clusters that changed.
-std::vector<Index> make_moves(Partition& partition, const std::vector<std::vector<Move>>& moves) {
+std::vector<Index> make_moves(Partition& partition, const std::vector<Screening>& screenings) {
   std::vector<char> has_changed(partition.size());
   vectorized([&]() INKSPREAD_INLINE {
     for (Index own = 0; own < partition.size(); ++own) {
       Cluster& from = partition.clusters[own];
+      const std::vector<Move>& moves = screenings[own].moves;
+      partition.work += static_cast<double>(screenings[own].work);
+      partition.charge(4 * length(moves));
       // Last first, so that filling a gap from the end disturbs no move still to come.
-      for (auto move = moves[own].rbegin(); move != moves[own].rend(); ++move) {
+      for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
         Cluster& to = partition.clusters[move->target];
         const Index point = from.members[move->member];
         if (!move_if_better(*partition.points, point, from, to)) continue;
@@ -127,8 +149,9 @@ void refine(Partition& partition, Effort effort, Executor& executor) {
   const Index values_per_cluster = partition.points->size() / n_clusters * partition.points->width;
   std::vector<Index> all(n_clusters);
   for (Index i = 0; i < n_clusters; ++i) all[i] = i;
-  std::vector<std::vector<Move>> moves(n_clusters);
-  for (int round = 0; round < effort.max_rounds; ++round) {
+  std::vector<Screening> screenings(n_clusters);
+  std::vector<std::optional<Scratch>> scratch(executor.n_threads());
+  for (int round = 0; round < effort.max_rounds && partition.work < effort.work_limit; ++round) {
     std::vector<Index> moved;
     for (const Index i : all) {
       Cluster& cluster = partition.clusters[i];
@@ -138,13 +161,15 @@ void refine(Partition& partition, Effort effort, Executor& executor) {
     }
     if (moved.empty()) break;
     const Index work = length(moved) * (8 * values_per_cluster + n_clusters * kPadding);
-    for_each_item(n_clusters, work, executor, [&](Index i) {
+    for_each_item(n_clusters, work, executor, [&](Index i, int worker) {
+      if (!scratch[worker]) scratch[worker] = Scratch{{partition.points->rows(), 1}, {}, {}};
       const bool is_moved = std::binary_search(moved.begin(), moved.end(), i);
-      moves[i] = screen(partition, i, is_moved ? all : moved);
+      screen(partition, i, is_moved ? all : moved, *scratch[worker], screenings[i]);
     });
-    const std::vector<Index> changed = make_moves(partition, moves);
+    const std::vector<Index> changed = make_moves(partition, screenings);
+    for (const Index i : changed) partition.charge(2 * length(partition.clusters[i].members) + 10);
     for_each_item(length(changed), 2 * length(changed) * values_per_cluster, executor,
-                  [&](Index i) { partition.measure(partition.clusters[changed[i]]); });
+                  [&](Index i, int) { partition.measure(partition.clusters[changed[i]]); });
   }
   std::vector<Step>& history = partition.history;
   if (!history.empty() && history.back().n_clusters == n_clusters)

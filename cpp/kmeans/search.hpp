@@ -1,12 +1,14 @@
 // The split-merge search on the summary.
 #pragma once
 
+#include <cstdint>
+
 #include "kmeans/partition.hpp"
 
 namespace inkspread::kmeans {
 
 // For the steps on the way, which need to be about right.
-constexpr Effort kRough{8, 2e-3};
+constexpr Effort kRough{8, 2e-3, kInfinity};
 
 // How far to split in order to merge back to k.
 constexpr Index well_past(Index n_clusters) { return n_clusters + n_clusters / 2 + 10; }
@@ -14,7 +16,11 @@ constexpr Index well_past(Index n_clusters) { return n_clusters + n_clusters / 2
 // Splits up to `n_clusters`, refining on the way.
 void grow(Partition& partition, Index n_clusters, Executor& executor);
 
+// The work that the search may spend on a table: about that of seeding and a few Lloyd passes.
+double affordable_work(Index n_rows, Index n_columns, Index n_clusters);
+
 // Takes a partition of any size to a good one of `n_clusters`, or of as many as the points allow.
-void settle_at(Partition& partition, Index n_clusters, Executor& executor);
+void settle_at(Partition& partition, Index n_clusters, double budget, std::uint64_t seed,
+               Executor& executor);
 
 }  // namespace inkspread::kmeans

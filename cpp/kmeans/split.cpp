@@ -6,13 +6,11 @@
 namespace inkspread::kmeans {
 namespace {
 
-constexpr int kPowerIterations = 2;
+constexpr int kPowerIterations = 1;
 constexpr int kSettlingRounds = 3;
-
-struct Cut {
-  std::vector<char> is_beyond;  // For each member.
-  double gain = 0;              // The fall in error; 0 if the cluster cannot be cut.
-};
+constexpr double kSettledGain = 1.1;
+// Passes over a cluster's members to find its cut.
+constexpr Index kPasses = 4;
 
 // Cuts with the plane across `axis` at `offset` from the mean, and then moves that plane to
 // midway between the means of the halves.
@@ -44,28 +42,36 @@ Cut cut_across(const Points& points, const Cluster& cluster, Vector& axis, doubl
   return cut;
 }
 
-Cut best_cut(const Partition& partition, const Cluster& cluster) {
-  Cut best;
-  if (cluster.squared_radius == 0) return best;
-  Vector axis = main_axis(partition, cluster, kPowerIterations);
+Cut settled_cut(const Points& points, const Cluster& cluster, Vector axis) {
   double offset = 0;
-  for (int round = 0; round < kSettlingRounds; ++round) {
-    Cut cut = cut_across(*partition.points, cluster, axis, offset);
-    if (cut.gain <= best.gain) break;
-    best = std::move(cut);
+  Cut best = cut_across(points, cluster, axis, offset);
+  // A cut that gains most of the error has found a gap already.
+  for (int round = 1; round < kSettlingRounds && best.gain < 0.8 * cluster.error; ++round) {
+    Cut cut = cut_across(points, cluster, axis, offset);
+    const bool is_settled = cut.gain <= kSettledGain * best.gain;
+    if (cut.gain > best.gain) best = std::move(cut);
+    if (is_settled) break;
   }
   return best;
 }
 
-void apply(Partition& partition, Index parent, const Cut& cut) {
-  std::vector<Index> members = std::move(partition.clusters[parent].members);
+void find_cut(const Partition& partition, Cluster& cluster) {
+  cluster.cut =
+      settled_cut(*partition.points, cluster, main_axis(partition, cluster, kPowerIterations));
+}
+
+void apply_cut(Partition& partition, Index parent) {
+  const Cluster whole = std::move(partition.clusters[parent]);
   Cluster halves[2];
-  for (Cluster& half : halves) half.members.reserve(members.size());
-  for (Index i = 0; i < length(members); ++i) {
-    halves[cut.is_beyond[i] != 0].members.push_back(members[i]);
+  for (Cluster& half : halves) half.members.reserve(whole.members.size());
+  for (Index i = 0; i < length(whole.members); ++i) {
+    halves[whole.cut.is_beyond[i] != 0].members.push_back(whole.members[i]);
   }
+  for (Cluster& half : halves) partition.measure(half);
   partition.clusters[parent] = std::move(halves[0]);
   partition.clusters.push_back(std::move(halves[1]));
+  partition.charge(2 * length(whole.members));
+  partition.history.push_back({true, partition.size(), partition.error()});
 }
 
 }  // namespace
@@ -92,29 +98,45 @@ Vector main_axis(const Partition& partition, const Cluster& cluster, int n_itera
   return axis;
 }
 
-void split_to(Partition& partition, Index n_clusters, Executor& executor) {
-  if (partition.size() >= n_clusters) return;
-  constexpr Index kPasses = kPowerIterations + kSettlingRounds;
-  const Index width = partition.points->width;
-  std::vector<Cut> cuts(n_clusters);
-  for_each_item(partition.size(), kPasses * partition.points->size() * width, executor,
-                [&](Index i) { cuts[i] = best_cut(partition, partition.clusters[i]); });
+double split_to(Partition& partition, Index n_clusters, Executor& executor) {
+  std::vector<Cluster>& clusters = partition.clusters;
+  // Until a cluster's cut has been looked for, its whole error stands in for the gain.
+  const auto is_known = [&](Index i) { return !clusters[i].cut.is_beyond.empty(); };
   std::priority_queue<std::pair<double, Index>> by_gain;
-  for (Index i = 0; i < partition.size(); ++i) by_gain.emplace(cuts[i].gain, i);
-
-  while (partition.size() < n_clusters && by_gain.top().first > 0) {
-    const Index halves[2] = {by_gain.top().second, partition.size()};
-    const Index work = kPasses * length(cuts[halves[0]].is_beyond) * width;
+  const auto offer = [&](Index i) {
+    by_gain.emplace(is_known(i) ? clusters[i].cut.gain : clusters[i].error, i);
+  };
+  for (Index i = 0; i < partition.size(); ++i) offer(i);
+  while (true) {
+    std::vector<Index> unknown;
+    Index n_members = 0;
+    for (; !by_gain.empty() && !is_known(by_gain.top().second); by_gain.pop()) {
+      unknown.push_back(by_gain.top().second);
+      n_members += length(clusters[unknown.back()].members);
+    }
+    for_each_item(length(unknown), kPasses * n_members * partition.points->width, executor,
+                  [&](Index i, int) { find_cut(partition, clusters[unknown[i]]); });
+    partition.charge(kPasses * n_members);
+    for (const Index i : unknown) offer(i);
+    const auto [gain, parent] = by_gain.top();
+    if (!is_known(parent)) continue;
+    if (gain == 0 || partition.size() >= n_clusters) return gain;
+    executor.checkpoint();
     by_gain.pop();
-    apply(partition, halves[0], cuts[halves[0]]);
-    for_each_item(2, work, executor, [&](Index half) {
-      Cluster& cluster = partition.clusters[halves[half]];
-      partition.measure(cluster);
-      if (partition.size() < n_clusters) cuts[halves[half]] = best_cut(partition, cluster);
-    });
-    for (const Index half : halves) by_gain.emplace(cuts[half].gain, half);
-    partition.history.push_back({true, partition.size(), partition.error()});
+    apply_cut(partition, parent);
+    offer(parent);
+    offer(partition.size() - 1);
   }
+}
+
+void split_towards(Partition& partition, Index cluster, Index member) {
+  const Points& points = *partition.points;
+  Cluster& whole = partition.clusters[cluster];
+  Cut cut = settled_cut(points, whole, direction(whole.mean.data(), points[member], points.width));
+  partition.charge(kPasses * length(whole.members));
+  if (cut.gain == 0) return;
+  whole.cut = std::move(cut);
+  apply_cut(partition, cluster);
 }
 
 }  // namespace inkspread::kmeans

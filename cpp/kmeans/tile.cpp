@@ -56,7 +56,7 @@ Nearest Tile::nearest(const std::vector<Candidate>& candidates) const {
     Lanes position;
     best.fill(kInfinity);
     second.fill(kInfinity);
-    position.fill(0);
+    position.fill(-1);  // The first candidate raises this to 0, whatever it bids.
     double next = 0;
     for (const Candidate& candidate : candidates) {
       const Lanes sums = squared_distances(values_.data(), candidate.center, rows_.n_columns);

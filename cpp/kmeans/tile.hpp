@@ -2,14 +2,13 @@
 #pragma once
 
 #include <array>
-#include <limits>
+
 #include <vector>
 
 #include "kmeans/points.hpp"
 
 namespace inkspread::kmeans {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Index kLanes = 32;
 using Lanes = std::array<double, kLanes>;
 
