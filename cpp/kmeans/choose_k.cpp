@@ -2,6 +2,8 @@
 // the finest knee that is either too sharp for a single blob, or has valleys between its clusters.
 #include "kmeans/choose_k.hpp"
 
+#include <optional>
+
 #include "kmeans/evidence.hpp"
 #include "kmeans/search.hpp"
 
@@ -18,6 +20,7 @@ constexpr double kSignificantGain = 0.05;
 
 struct Knee {
   double sharpness;
+  bool is_too_sharp_for_one_blob;
   Partition partition;
 };
 
@@ -26,6 +29,13 @@ struct Descent {
   Vector errors;  // By number of clusters.
   std::vector<Step> history;
 };
+
+// The sharpest knee of any Gaussian or uniform cloud is 5.4, that of a uniform line at k = 2. Small
+// samples scatter around it, the more so the more of a cluster's error one split removes.
+double sharp_enough(const Partition& partition, double split_gain) {
+  const double share = split_gain * static_cast<double>(partition.size()) / partition.error();
+  return 7 + 40 * std::min(share, 1.0) / std::sqrt(static_cast<double>(partition.points->size()));
+}
 
 Descent merge_all(Partition partition, Executor& executor) {
   executor.stage("merging");
@@ -37,24 +47,24 @@ Descent merge_all(Partition partition, Executor& executor) {
   for (Index k = partition.size(); k > 1; --k) {
     const Pair pair = closest_pair(partition, executor);
     // Refining only lowers the cost, so most steps need no copy.
-    std::vector<Partition> before;
-    if (k <= finest && pair.cost > kFaintestKnee * dearest) before.push_back(partition);
+    std::optional<Partition> before;
+    if (k <= finest && pair.cost > kFaintestKnee * dearest) before = partition;
     merge(partition, pair);
-    refine(partition, kRough, executor);
+    const double allowance =
+        affordable_work(partition.points->size(), partition.points->n_columns, k);
+    refine(partition, kRough.until(partition.work + allowance / 6), executor);
     descent.errors[k - 1] = partition.error();
     const double cost = descent.errors[k - 1] - descent.errors[k];
-    if (!before.empty() && dearest > 0 && cost > kFaintestKnee * dearest) {
-      descent.knees.push_back({cost / dearest, std::move(before[0])});
+    if (before && dearest > 0 && cost > kFaintestKnee * dearest) {
+      const double sharpness = cost / dearest;
+      const bool is_sharp = sharpness >= sharp_enough(*before, dearest);
+      descent.knees.push_back({sharpness, is_sharp, std::move(*before)});
     }
     dearest = std::max(dearest, cost);
   }
   descent.history = std::move(partition.history);
   return descent;
 }
-
-// The sharpest knee of any Gaussian or uniform cloud is 5.4, that of a uniform line at k = 2.
-// Small samples scatter around it.
-double sharp_enough(Index n_points) { return 7 + 25 / std::sqrt(static_cast<double>(n_points)); }
 
 // Null if no knee is real.
 Knee* finest_real_knee(std::vector<Knee>& knees, Executor& executor) {
@@ -64,7 +74,7 @@ Knee* finest_real_knee(std::vector<Knee>& knees, Executor& executor) {
   for (Knee& knee : knees) {
     // Only the clusters that this knee adds are in question.
     const Index added = knee.partition.size() - (finest ? finest->partition.size() : 1);
-    if (added > 0 && (knee.sharpness >= sharp_enough(knee.partition.points->size()) ||
+    if (added > 0 && (knee.is_too_sharp_for_one_blob ||
                       valley_score(knee.partition, added, executor) >= kSureValley)) {
       finest = &knee;
     }

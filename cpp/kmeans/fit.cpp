@@ -14,6 +14,7 @@ constexpr Index kPointsToFindK = 8192;
 constexpr Index kLeastPoints = 2048;
 constexpr Index kPointsPerCluster = 64;
 constexpr int kMostSummaries = 4;
+constexpr double kHeavyTailShare = 0.02;
 // Little beside the cost of finding k.
 constexpr double kExtraWorkIfAutomatic = 2e8;
 // So few distinct rows, each repeated, are sites rather than a sample of something wider.
@@ -32,7 +33,7 @@ bool is_automatic(const Settings& settings) {
 
 Index summary_size(const Survey& survey, const Settings& settings, Index n_clusters) {
   // Beside many rows, a larger summary costs nothing that shows.
-  const Index affordable = std::min<Index>(length(survey.distinct) / 64, 1 << 16);
+  const auto affordable = static_cast<Index>(24 * std::sqrt(length(survey.distinct)));
   return std::max({is_automatic(settings) ? kPointsToFindK : kLeastPoints,
                    kPointsPerCluster * n_clusters, affordable});
 }
@@ -74,27 +75,43 @@ Proposal search(Points points, const Survey& survey, const Settings& settings, E
     return proposal;
   };
   if (!is_automatic(settings)) {
-    if (settings.outliers) points = without_specks(points, settings.min_clusters, executor);
+    if (settings.outliers)
+      points = without_specks(std::move(points), settings.min_clusters, executor);
     return finish({settings.min_clusters, Partition(points)});
   }
   if (is_few_sites(points, survey.table)) return finish({points.size(), Partition(points)});
 
   executor.stage("predicting k");
-  const Index first_k = std::max(count_loose_groups(points, executor), settings.min_clusters);
-  if (settings.outliers) points = without_specks(points, first_k, executor);
+  const Index first_k = std::max({count_loose_groups(points, executor),
+                                  count_small_groups(points, executor), settings.min_clusters});
+  if (settings.outliers) points = without_specks(std::move(points), first_k, executor);
   const Components components = principal_components(points, executor);
-  const bool is_narrower = components.is_lossless && components.scores.n_columns < points.n_columns;
-  return finish(
-      choose_k(is_narrower ? components.scores : points, components.scores, first_k, executor));
+  const Points& searched = components.narrower ? *components.narrower : points;
+  return finish(choose_k(searched, components.leading, first_k, executor));
 }
 
 // Makes rows likelier to be drawn the more they add to the error.
-void favor_far_rows(Vector& importance, const Table& table, const Centers& centers, double error,
+void favor_far_rows(Vector& importance, const Table& table, const Centers& centers,
                     Executor& executor) {
   Vector distances(table.rows.n_rows);
   assign(table, centers, nullptr, distances.data(), nullptr, executor);
+  double error = 0;
+  for (Index row = 0; row < length(distances); ++row) {
+    if (table.weight(row) > 0) error += table.weight(row) * distances[row];
+  }
   importance.resize(distances.size(), 1);
   for (Index row = 0; row < length(distances); ++row) importance[row] += distances[row] / error;
+}
+
+// A plain sample that owes much of its error to one point has heavy tails, and misjudges them.
+Points first_summary(const Survey& survey, Index size, Vector& importance, Executor& executor) {
+  Points points = summarize(survey, size, importance);
+  if (size >= length(survey.distinct)) return points;
+  const Cluster whole = Partition(points).clusters[0];
+  const double usual_weight = whole.weight / static_cast<double>(points.size());
+  if (usual_weight * whole.squared_radius <= kHeavyTailShare * whole.error) return points;
+  favor_far_rows(importance, survey.table, {points.n_columns, whole.mean, {kInfinity}}, executor);
+  return summarize(survey, size, importance);
 }
 
 }  // namespace
@@ -104,24 +121,23 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
   const Table& table = survey.table;
   Index size = summary_size(survey, settings, settings.min_clusters);
   Vector importance;
+  Points summary = first_summary(survey, size, importance, executor);
   for (int attempt = 1;; ++attempt) {
-    Proposal proposal = search(summarize(survey, size, importance), survey, settings, executor);
+    Proposal proposal = search(std::move(summary), survey, settings, executor);
     const Index k = proposal.centers.size();
     const bool is_final = attempt == kMostSummaries || size >= length(survey.distinct);
-    if (!is_final && summary_size(survey, settings, k) > 2 * size) {
-      size = summary_size(survey, settings, k);
-      continue;
+    if (is_final || summary_size(survey, settings, k) <= 2 * size) {
+      Lloyd lloyd(table, proposal.centers, proposal.reach, executor);
+      // Rows unlike any in the summary matter if they outweigh what one more split could gain.
+      const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
+      if (is_final || lloyd.error_out_of_reach() <= split_gain) {
+        return {label_rows(table, lloyd.converge(), executor), std::move(proposal.history),
+                proposal.preferred_k};
+      }
+      favor_far_rows(importance, table, proposal.centers, executor);
     }
-    Lloyd lloyd(table, proposal.centers, proposal.reach, executor);
-    // Rows unlike any in the summary matter if they outweigh what one more split could gain.
-    const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
-    if (!is_final && lloyd.error_out_of_reach() > split_gain) {
-      favor_far_rows(importance, table, proposal.centers, lloyd.first_error(), executor);
-      size += size / 2;
-      continue;
-    }
-    return {label_rows(table, lloyd.converge(), executor), std::move(proposal.history),
-            proposal.preferred_k};
+    size = std::max(size + size / 2, summary_size(survey, settings, k));
+    summary = summarize(survey, size, importance);
   }
 }
 

@@ -3,29 +3,48 @@
 namespace inkspread::kmeans {
 namespace {
 
-// As shares of the mean weight of a piece.
+constexpr int kMostRounds = 8;
+// As a share of the mean weight of a piece.
 constexpr double kLightPiece = 0.05;
-constexpr double kLightLonePoint = 0.3;
 
-}  // namespace
+// A light piece, or one value, repeated or not, that is remote from all the rest.
+bool is_speck(const Partition& pieces, Index index, double usual_weight) {
+  const Cluster& piece = pieces.clusters[index];
+  return piece.weight < kLightPiece * usual_weight ||
+         (piece.members.size() == 1 && piece.weight < usual_weight &&
+          closest_to(pieces, index).cost > pieces.error());
+}
 
-Points without_specks(const Points& points, Index n_clusters, Executor& executor) {
-  Partition pieces(points);
+Points drop_specks(Partition pieces, Index n_clusters, Executor& executor) {
+  const Points& points = *pieces.points;
   const double total = pieces.clusters[0].weight;
   split_to(pieces, std::min(2 * n_clusters + 20, points.size() / 4), executor);
-  const double usual = total / static_cast<double>(pieces.size());
-  std::vector<char> is_speck(points.size());
-  for (const Cluster& piece : pieces.clusters) {
-    const double limit = piece.members.size() == 1 ? kLightLonePoint : kLightPiece;
-    for (const Index point : piece.members) {
-      is_speck[point] = static_cast<char>(piece.weight < limit * usual);
-    }
+  std::vector<char> is_dropped(points.size());
+  for (Index i = 0; i < pieces.size(); ++i) {
+    if (!is_speck(pieces, i, total / static_cast<double>(pieces.size()))) continue;
+    for (const Index point : pieces.clusters[i].members) is_dropped[point] = 1;
   }
   Points kept(points.n_columns);
   for (Index point = 0; point < points.size(); ++point) {
-    if (!is_speck[point]) std::copy_n(points[point], points.width, kept.add(points.weights[point]));
+    if (is_dropped[point]) continue;
+    std::copy_n(points[point], points.width, kept.add(points.weights[point]));
   }
-  return kept.size() >= n_clusters ? kept : points;
+  return kept;
+}
+
+}  // namespace
+
+Points without_specks(Points points, Index n_clusters, Executor& executor) {
+  for (int round = 0; round < kMostRounds; ++round) {
+    const Partition whole(points);
+    Points kept = drop_specks(whole, n_clusters, executor);
+    if (kept.size() < n_clusters) break;
+    // Specks that held most of the error drew most of the splits, and may have hidden others.
+    const bool may_be_more = Partition(kept).error() < whole.error() / 2;
+    points = std::move(kept);
+    if (!may_be_more) break;
+  }
+  return points;
 }
 
 double fence(const Partition& partition, const Cluster& cluster) {

@@ -6,7 +6,7 @@
 namespace inkspread::kmeans {
 
 // The points without the specks: what splitting well past `n_clusters` leaves in very light pieces.
-Points without_specks(const Points& points, Index n_clusters, Executor& executor);
+Points without_specks(Points points, Index n_clusters, Executor& executor);
 
 // The distance from a cluster's mean beyond which a row is an outlier.
 double fence(const Partition& partition, const Cluster& cluster);

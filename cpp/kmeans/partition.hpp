@@ -88,6 +88,7 @@ Pair closest_pair(Partition& partition, Executor& executor);
 void merge(Partition& partition, const Pair& pair);
 
 struct Effort {
+  Effort until(double work) const { return {max_rounds, tolerance, work}; }
   int max_rounds;
   // A mean counts as unmoved while its shift is worth less than this share of its cluster's error.
   double tolerance;

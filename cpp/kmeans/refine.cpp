@@ -44,6 +44,33 @@ struct alignas(64) Scratch {
   std::vector<Index> targets;
 };
 
+// A tile costs the same however few of its lanes are used, so a few rows are taken one by one.
+Nearest nearest_of(const Points& points, const Index* rows, Index count, Scratch& scratch,
+                   Index& work) {
+  const Index n_candidates = length(scratch.candidates);
+  const Index tile_work = 500 + (kLanes * n_candidates + 4 * count) * (points.n_columns + 3);
+  const Index single_work = count * n_candidates * (3 * points.width / 2 + 20);
+  work += std::min(tile_work, single_work);
+  if (tile_work < single_work) {
+    scratch.tile.load_rows(rows, count);
+    return scratch.tile.nearest(scratch.candidates);
+  }
+  return vectorized([&]() INKSPREAD_INLINE {
+    Nearest nearest;
+    for (Index lane = 0; lane < count; ++lane) {
+      nearest.best[lane] = kInfinity;
+      for (Index i = 0; i < n_candidates; ++i) {
+        const auto [center, factor] = scratch.candidates[i];
+        const double bid = factor * squared_distance(points[rows[lane]], center, points.width);
+        if (bid >= nearest.best[lane]) continue;
+        nearest.best[lane] = bid;
+        nearest.position[lane] = static_cast<double>(i);
+      }
+    }
+    return nearest;
+  });
+}
+
 // Finds the members of cluster `own` that seem better off in one of `others`.
 void screen(const Partition& partition, Index own, const std::vector<Index>& others,
             Scratch& scratch, Screening& result) {
@@ -52,7 +79,7 @@ void screen(const Partition& partition, Index own, const std::vector<Index>& oth
   const double usual_weight = cluster.weight / static_cast<double>(cluster.members.size());
   // A mean over twice as far from ours as a point is cannot be nearer to that point.
   const double reach = 4 * leaving_factor(cluster.weight, usual_weight);
-  Tile& tile = scratch.tile;
+
   std::vector<Candidate>& candidates = scratch.candidates;
   std::vector<Index>& targets = scratch.targets;
   candidates.clear();
@@ -84,9 +111,7 @@ void screen(const Partition& partition, Index own, const std::vector<Index>& oth
       rows[count] = cluster.members[next];
       count += reach * partition.distances[rows[count]] > least_gap;
     }
-    tile.load_rows(rows, count);
-    const Nearest nearest = tile.nearest(candidates);
-    result.work += 500 + (kLanes * length(candidates) + 4 * count) * (points.n_columns + 3);
+    const Nearest nearest = nearest_of(points, rows, count, scratch, result.work);
     for (Index lane = 0; lane < count; ++lane) {
       const double factor = leaving_factor(cluster.weight, points.weights[rows[lane]]);
       if (nearest.best[lane] < factor * partition.distances[rows[lane]]) {

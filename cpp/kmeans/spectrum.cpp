@@ -3,7 +3,7 @@
 namespace inkspread::kmeans {
 namespace {
 
-constexpr Index kMostComponents = 12;
+constexpr Index kLeadingAxes = 12;
 constexpr int kPowerIterations = 4;
 constexpr double kNegligibleVariance = 1e-20;
 
@@ -12,6 +12,11 @@ constexpr Index kMostPieces = 1024;
 // Equal pieces of a line touch when their squared distance is 12 times their variance.
 constexpr double kTouching = 24;
 constexpr double kNearZero = 0.01;
+
+constexpr Index kProbes = 64;
+constexpr Index kLeastGroup = 4;
+constexpr Index kWideGap = 11;
+constexpr Index kFewestSmallGroups = 64;
 
 double median(Vector values) {
   const auto middle = values.begin() + length(values) / 2;
@@ -33,14 +38,18 @@ Vector column_medians(const Points& points) {
 // Orthonormal axes, widest first, found one by one and each taken out of `rest`.
 std::vector<Vector> take_axes(Points& rest, bool& is_exhausted, Executor& executor) {
   const Vector zero(rest.width);
+  // Few points span few directions, however many columns they have; those are all worth finding.
+  const Index most =
+      3 * rest.size() < rest.n_columns ? rest.size() : std::min(kLeadingAxes, rest.n_columns);
   std::vector<Vector> axes;
   while (true) {
     executor.checkpoint();
     const Partition whole(rest);
     is_exhausted = whole.clusters[0].squared_radius < kNegligibleVariance;
-    if (is_exhausted || length(axes) == std::min(kMostComponents, rest.n_columns)) return axes;
+    if (is_exhausted || length(axes) == most) return axes;
+    const int n_iterations = length(axes) < kLeadingAxes ? kPowerIterations : 0;
     const double* axis =
-        axes.emplace_back(main_axis(whole, whole.clusters[0], kPowerIterations)).data();
+        axes.emplace_back(main_axis(whole, whole.clusters[0], n_iterations)).data();
     vectorized([&]() INKSPREAD_INLINE {
       for (Index point = 0; point < rest.size(); ++point) {
         const double position = position_along(axis, zero.data(), rest[point], rest.width);
@@ -95,6 +104,27 @@ Index count_negative_eigenvalues(Vector matrix, Index size, Executor& executor) 
   return count;
 }
 
+// The size of the group around a point: the count of points within a gap that is far wider than
+// the mean spacing of as many points beyond it. 0 if there is no such gap.
+Index group_size(const Points& points, Index probe) {
+  Vector distances(points.size());
+  vectorized([&]() INKSPREAD_INLINE {
+    for (Index point = 0; point < points.size(); ++point) {
+      distances[point] = squared_distance(points[point], points[probe], points.width);
+    }
+  });
+  const Index largest = points.size() / kFewestSmallGroups;
+  const auto last = distances.begin() + 2 * largest + 1;
+  std::partial_sort(distances.begin(), last, distances.end());
+  std::transform(distances.begin(), last, distances.begin(), [](double d) { return std::sqrt(d); });
+  for (Index size = largest; size >= kLeastGroup; --size) {
+    const double spacing = (distances[2 * size] - distances[size]) / static_cast<double>(size);
+    const auto spacings = static_cast<double>(std::min(size, kWideGap));
+    if (distances[size] - distances[size - 1] > spacings * spacing) return size;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Components principal_components(const Points& points, Executor& executor) {
@@ -111,19 +141,35 @@ Components principal_components(const Points& points, Executor& executor) {
   const std::vector<Vector> axes = take_axes(rest, is_lossless, executor);
 
   Points scores(std::max<Index>(1, length(axes)));
+  Points leading(std::min(scores.n_columns, kLeadingAxes));
   for (Index point = 0; point < points.size(); ++point) {
+    executor.checkpoint();
     double* score = scores.add(points.weights[point]);
     for (const Vector& axis : axes) {
       *score++ = position_along(axis.data(), origin.data(), points[point], points.width);
     }
+    std::copy_n(scores[point], leading.n_columns, leading.add(points.weights[point]));
   }
-  return {std::move(scores), is_lossless};
+  if (!is_lossless || scores.n_columns == points.n_columns) return {std::move(leading), {}};
+  return {std::move(leading), std::move(scores)};
 }
 
 Index count_loose_groups(const Points& points, Executor& executor) {
   Partition pieces(points);
   split_to(pieces, std::min(points.size() / kPointsPerPiece, kMostPieces), executor);
   return count_negative_eigenvalues(shifted_laplacian(pieces, executor), pieces.size(), executor);
+}
+
+Index count_small_groups(const Points& points, Executor& executor) {
+  if (points.size() < kLeastGroup * kFewestSmallGroups) return 0;
+  std::vector<Index> sizes(kProbes);
+  for_each_item(kProbes, kProbes * points.size() * points.width, executor,
+                [&](Index probe, int) { sizes[probe] = group_size(points, probe); });
+  sizes.erase(std::remove(sizes.begin(), sizes.end(), 0), sizes.end());
+  if (2 * length(sizes) < kProbes) return 0;
+  Index sum = 0;
+  for (const Index size : sizes) sum += points.size() / size;
+  return sum / length(sizes);
 }
 
 }  // namespace inkspread::kmeans
