@@ -5,7 +5,7 @@ import numpy as np
 from bench.metrics_scaling import SHAPES
 from inkspread import metrics
 
-N_ROWS = 50_000
+N_ROWS = 30_000
 COLUMNS = (2, 8, 32)
 
 

@@ -34,6 +34,8 @@ class Search {
 
   bool was_exact() const { return exact_; }
 
+  void spend(Index n_distances) { credit_ -= n_distances; }
+
   // Makes a row the query's point. If the tree has more columns, those stay 0.
   const double* aim(Columns rows, Index row) {
     rows.copy_row(row, point_.data());
@@ -42,7 +44,7 @@ class Search {
 
   double* squares_to_leaf(Index leaf) {
     squared_distances(point_.data(), tree_.sites(leaf), squares_.data());
-    credit_ -= tree_.sites(leaf).n_rows;
+    spend(tree_.sites(leaf).n_rows);
     return squares_.data();
   }
 
@@ -63,7 +65,7 @@ class Search {
       if (node.is_leaf()) {
         visit(next.node);
         visited = true;
-        credit_ -= kDistancesPerLeaf;
+        spend(kDistancesPerLeaf);
         if (++n_visits_ % kVisitsPerCheckpoint == 0) executor_.checkpoint();
         continue;
       }
@@ -71,13 +73,13 @@ class Search {
       const Pending right{node.left + 1, bound(node.left + 1)};
       pending_.push_back(right.bound < left.bound ? left : right);
       pending_.push_back(right.bound < left.bound ? right : left);
-      credit_ -= kDistancesPerBranch;
+      spend(kDistancesPerBranch);
     }
   }
 
  private:
-  static constexpr double kDistancesPerBranch = 16;
-  static constexpr double kDistancesPerLeaf = 64;
+  static constexpr Index kDistancesPerBranch = 16;
+  static constexpr Index kDistancesPerLeaf = 64;
   static constexpr Index kVisitsPerCheckpoint = 4;
 
   struct Pending {

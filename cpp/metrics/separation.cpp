@@ -88,6 +88,7 @@ void search_from_leaf(const LabelledTree& labelled, Index leaf, double& least, S
     const Label* others = &labelled.by_site[tree.node(other).begin];
     const Index count = tree.sites(other).n_rows;
     const bool apart = tree.squared_distance_between_boxes(leaf, other) > least / 4;
+    search.spend(queries.n_rows + (apart ? queries.n_rows + count : 0));
     if (apart && parted_along_a_line(queries, tree.sites(other), least)) return;
     tree.squared_distances_to_box(queries, other, to_box.data());
     for (Index i = 0; i < queries.n_rows; ++i) {

@@ -18,14 +18,25 @@ _CHUNK = 1 << 16
 class Agreement:
     """The cells of the contingency table that are not zero. Noise is a label like any other."""
 
-    def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:
+    def __init__(self, truth: ArrayLike, labels: ArrayLike, repeats: Indices | None = None) -> None:
+        """Each entry stands for one row, or for as many as `repeats` says."""
         classes, clusters = label_codes(truth, "truth"), label_codes(labels, "labels")
         if len(classes) != len(clusters):
             raise ValueError(f"truth has {len(classes)} rows, but labels has {len(clusters)}.")
-        self._n_rows = len(classes)
-        self._classes, self._clusters, self._overlaps = _count_overlaps(classes, clusters)
+        self._classes, self._clusters, self._overlaps = _count_overlaps(classes, clusters, repeats)
+        self._n_rows = int(self._overlaps.sum())
         self._class_sizes = np.bincount(self._classes, self._overlaps).astype(np.int64)
         self._cluster_sizes = np.bincount(self._clusters, self._overlaps).astype(np.int64)
+
+    def scores(self, run: _core.Runtime) -> dict[str, float]:
+        return {
+            "accuracy": self.accuracy(),
+            "f_measure": self.f_measure(),
+            "rand": self.rand(),
+            "adjusted_rand": self.adjusted_rand(),
+            "ami": self.ami(run),
+            "nmi": self.nmi(),
+        }
 
     def accuracy(self) -> float:
         majorities = np.zeros_like(self._cluster_sizes)
@@ -85,7 +96,9 @@ class Agreement:
         return max(0.0, both - _entropy(self._overlaps)), both / 2
 
 
-def _count_overlaps(classes: Array, clusters: Array) -> tuple[Indices, Indices, Indices]:
+def _count_overlaps(
+    classes: Array, clusters: Array, repeats: Indices | None
+) -> tuple[Indices, Indices, Indices]:
     """The row, column and count of each cell that is not zero. Noise is row and column 0."""
     height, width = int(classes.max()) + 2, int(clusters.max()) + 2
 
@@ -95,7 +108,10 @@ def _count_overlaps(classes: Array, clusters: Array) -> tuple[Indices, Indices, 
         numbers += width + 1
         return numbers
 
-    if height * width <= len(classes):
+    if repeats is not None:
+        cells, cell_of_entry = np.unique(keys(slice(None))[repeats > 0], return_inverse=True)
+        counts = np.bincount(cell_of_entry, repeats[repeats > 0]).astype(np.int64)
+    elif height * width <= len(classes):
         table = np.zeros(height * width, np.int64)
         step = max(_CHUNK, 2 * len(table))
         for begin in range(0, len(classes), step):

@@ -284,7 +284,7 @@ def evaluate(
     codes = label_codes(labels, "labels")
     with runtime(n_threads, verbose, "evaluate") as run:
         clusters = _group(X, codes, run, at_least=0)
-        scores: dict[str, Any] = {} if truth is None else _external(Agreement(truth, codes), run)
+        scores: dict[str, Any] = {} if truth is None else Agreement(truth, codes).scores(run)
         exact = bool(exact) or clusters.n_rows <= _MAX_EXACT_ROWS
         sampled = []
         for index in (_core.silhouette, _core.dunn, _core.davies_bouldin):
@@ -297,17 +297,6 @@ def evaluate(
         "explained_variance": _core.explained_variance(clusters),
         "noise_share": (len(codes) - clusters.n_rows) / len(codes),
         "sampled": ", ".join(sampled),
-    }
-
-
-def _external(agreement: Agreement, run: _core.Runtime) -> dict[str, float]:
-    return {
-        "accuracy": agreement.accuracy(),
-        "f_measure": agreement.f_measure(),
-        "rand": agreement.rand(),
-        "adjusted_rand": agreement.adjusted_rand(),
-        "ami": agreement.ami(run),
-        "nmi": agreement.nmi(),
     }
 
 

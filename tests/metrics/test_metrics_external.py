@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 from sklearn import metrics as sk
 
-from inkspread import metrics
+from inkspread import _core, metrics
+from inkspread._agreement import Agreement
 from reference import metrics as reference
 
 SKLEARN = {
@@ -38,6 +39,13 @@ def test_agrees_with_scikit_learn_and_brute_force(seed):
     assert metrics.accuracy(truth, labels) == pytest.approx(expected["accuracy"])
     assert metrics.f_measure(truth, labels) == pytest.approx(expected["f_measure"])
     assert metrics.adjusted_mutual_info(truth, labels) == pytest.approx(expected["ami"], abs=1e-9)
+
+
+def test_repeats_stand_for_rows():
+    rng = np.random.default_rng(0)
+    (truth, labels), repeats = rng.integers(-1, 9, (2, 40)), rng.integers(0, 4, 40)
+    scores = Agreement(truth, labels, repeats).scores(_core.Runtime(1, None))
+    assert scores == external(truth.repeat(repeats), labels.repeat(repeats))
 
 
 def test_accuracy_is_purity_and_not_a_matching():
