@@ -62,7 +62,9 @@ def time_cell(name, shape, n_rows, n_columns):
         times.append(time.perf_counter() - start)
     cut_short = scores.pop("sampled", "").removeprefix("silhouette")
     assert not np.isnan(list(scores.values())).any()
-    return f"{min(times) * 1e3:,.{2 if min(times) < 0.001 else 1 if min(times) < 0.1 else 0}f}{'*' * bool(cut_short)}"
+    milliseconds = min(times) * 1e3
+    decimals = (milliseconds < 1) + (milliseconds < 100)
+    return f"{milliseconds:,.{decimals}f}{'*' * bool(cut_short)}"
 
 
 if __name__ == "__main__":
