@@ -36,7 +36,8 @@ void Block::read(const Source& source, Index begin, Index end) {
       const double lower = source.lower[axis];
       const double upper = source.upper[axis];
       for (Index i = 0; i < size; ++i) {
-        blank[i] += ((values_[axis][i] < lower) | (values_[axis][i] > upper)) ? kNaN : 0;
+        const double value = values_[axis][i];
+        blank[i] += ((value < lower) | (value > upper)) ? kNaN : 0;
       }
     }
     if (source.weights != nullptr) {

@@ -79,9 +79,10 @@ bool Window::try_box(const Corner& first, const Corner& last, Index max_volume) 
 }
 
 void Window::locate(const Block& block, std::int32_t* indices) const {
-  const Index size = block.size();
-  const auto outside = static_cast<double>(volume_);
   vectorized([&]() INKSPREAD_INLINE {
+    // Locals, because a select between captured values does not vectorise.
+    const Index size = block.size();
+    const auto outside = static_cast<double>(volume_);
     alignas(64) double index[Block::kRows] = {};
     for (int axis = 0; axis < length(grid_) && volume_ > 0; ++axis) {
       const Axis scale = grid_[axis];

@@ -72,7 +72,7 @@ def test_parameters_may_be_numpy_values(X, path):
 def test_only_fitted_estimators_are_saved(make, path):
     with pytest.raises(NotFittedError):
         save(make(), path)
-    with pytest.raises(TypeError, match="got PosixPath|got WindowsPath"):
+    with pytest.raises(TypeError, match=r"got \w+Path"):
         save(path, make())
 
 
