@@ -24,23 +24,25 @@ def peak_megabytes():
 
 
 def jittered_chunks(n_chunks, dtype):
-    """Chunks of 10^6 rows of blobs, each shifted a little, with their classes."""
-    X, truth = blobs(10**6, 2)
+    """Chunks of 10^6 rows of blobs, each shifted a little."""
+    X, _ = blobs(10**6, 2)
     rng = np.random.default_rng(0)
     for _ in range(n_chunks):
-        yield (X + rng.normal(0, 0.001, 2)).astype(dtype), truth
+        yield (X + rng.normal(0, 0.001, 2)).astype(dtype, copy=False)
+
+
+def last_chunk_score(labels):
+    return score(blobs(10**6, 2)[1], labels[-(10**6) :])
 
 
 def in_memory(params):
     X = np.empty((10**8, 2), np.float32)
-    for rows, (chunk, truth) in zip(
-        np.split(X, 100), jittered_chunks(100, np.float32), strict=True
-    ):  # noqa: B007
+    for rows, chunk in zip(np.split(X, 100), jittered_chunks(100, np.float32), strict=True):
         rows[:] = chunk
     before, start = peak_megabytes(), time.perf_counter()
     labels = UALM(**params).fit_predict(X)
     seconds, extra = time.perf_counter() - start, peak_megabytes() - before - labels.nbytes / 1e6
-    quality = score(truth, labels[-len(truth) :])
+    quality = last_chunk_score(labels)
     assert quality > 0.8, quality
     return f"{seconds:.2f} s, {max(extra, 0):.0f} MB above input and labels, score {quality:.2f}"
 
@@ -54,20 +56,20 @@ def six_columns():
 
 
 def whole_rate(params):
-    X = np.vstack([chunk for chunk, _ in jittered_chunks(100, np.float64)])
+    X = np.vstack([*jittered_chunks(100, np.float64)])
     return len(X) / best_time(lambda: UALM(**params).fit(X))[0]
 
 
 def stream(params, rate_in_memory):
     model, seconds = UALM(**params), 0
-    for chunk, truth in jittered_chunks(1000, np.float64):  # noqa: B007
+    for chunk in jittered_chunks(1000, np.float64):
         start = time.perf_counter()
         model.partial_fit(chunk)
         seconds += time.perf_counter() - start
     start = time.perf_counter()
     labels = model.labels_
     rate = 1e9 / (seconds + time.perf_counter() - start)
-    assert score(truth, labels) > 0.8
+    assert last_chunk_score(labels) > 0.8
     return (
         f"{rate / 1e6:.0f} million rows/s, {rate / rate_in_memory:.0%} of one fit's "
         f"{rate_in_memory / 1e6:.0f} million; {peak_megabytes():.0f} MB in the whole process"
@@ -77,14 +79,14 @@ def stream(params, rate_in_memory):
 def mapped_file():
     """A 3.2 GB file under a 1.5 GB cap on the memory that the process may allocate."""
     with tempfile.TemporaryFile() as file:
-        for chunk, truth in jittered_chunks(200, np.float64):  # noqa: B007
+        for chunk in jittered_chunks(200, np.float64):
             chunk.tofile(file)
         resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
         X = np.memmap(file, np.float64, "r", shape=(2 * 10**8, 2))
         start = time.perf_counter()
         labels = UALM().fit_predict(X)
         seconds = time.perf_counter() - start
-    assert score(truth, labels[-len(truth) :]) > 0.8
+    assert last_chunk_score(labels) > 0.8
     return f"{seconds:.1f} s, from the page cache"
 
 

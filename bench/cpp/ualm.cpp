@@ -25,21 +25,21 @@ struct Steps {
         source{Rows::row_major(values.data(), kRows, dims), nullptr, {}, {}},
         grid(dims, Axis::spanning(0, 1, dims == 2 ? 256 : 100)),
         kernel(Kernel::drop(std::vector<Coord>(dims, dims == 2 ? 6 : 4))),
-        counts(quantize(source, grid, cell_of_row.data(), executor).counts),
-        weights(std::make_shared<Field>(weigh(counts, kernel))),
+        quantized(quantize(source, grid, slot_of_row.data(), executor)),
+        weights(std::make_shared<Field>(weigh(quantized.counts, kernel))),
         ink(std::make_shared<Field>(spread_above(*weights, grid, kernel, kThreshold, executor))),
         regions(std::make_shared<Regions>(label_components(ink, Connectivity::kFull, executor))),
         model(weights, kernel, regions, Outliers::kSum, 0, executor),
         clusters(model.clusters()) {}
 
   Executor executor{kThreads};
-  Buffer<CellId> cell_of_row = Buffer<CellId>(kRows);
+  Buffer<SlotId> slot_of_row = Buffer<SlotId>(kRows);
   Buffer<Label> labels = Buffer<Label>(kRows);
   std::vector<double> values;
   Source source;
   Grid grid;
   Kernel kernel;
-  Counts counts;
+  Quantized quantized;
   std::shared_ptr<const Field> weights;
   std::shared_ptr<const Field> ink;
   std::shared_ptr<const Regions> regions;
@@ -95,9 +95,9 @@ bool add(const char* name, Step step) {
     add("ualm/read_back",
         [](Steps& s) {
           const Buffer<Label>& of_cell = s.model.occupied_labels();
-          read_back(s.cell_of_row.data(), kRows, of_cell.data(), length(of_cell), kNoise,
-                    s.labels.data(), s.executor);
-          return s.labels.back() == of_cell[s.cell_of_row.back()];
+          read_back(s.slot_of_row.data(), kRows, s.quantized.slot_map, of_cell.data(),
+                    length(of_cell), kNoise, s.labels.data(), s.executor);
+          return s.labels.back() < s.model.n_clusters();
         }),
 };
 

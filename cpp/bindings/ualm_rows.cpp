@@ -9,7 +9,6 @@ namespace {
 
 using namespace ualm;
 using namespace py::literals;
-using CellIds = py::array_t<CellId, py::array::c_style>;
 
 OwnedSource make_source(const py::array& table, const std::optional<Array<double>>& weights,
                         std::vector<double> lower, std::vector<double> upper,
@@ -33,18 +32,49 @@ py::array_t<double> values_of(const Grid& grid, const Array<Coord>& coords,
   return to_numpy(std::move(values), {cells.size(), cells.width});
 }
 
-template <class Value>
-void fill_rows(const CellIds& cell_of_row, const Array<Value>& of_cell, Value missing,
-               py::array_t<Value, py::array::c_style> out, const Runtime& runtime) {
-  if (out.size() != cell_of_row.size()) throw std::invalid_argument("the arrays differ in length");
-  const CellId* cells = cell_of_row.data();
-  const Index n_rows = cell_of_row.size();
-  const Value* values = of_cell.data();
-  const Index n_cells = of_cell.size();
-  Value* target = out.mutable_data();
-  compute(runtime, [&](Executor& executor) {
-    read_back(cells, n_rows, values, n_cells, missing, target, executor);
-  });
+// Where each row of one table was counted.
+struct RowSlots {
+  py::array_t<SlotId> of_row;
+  SlotMap map;
+  bool is_spent = false;
+
+  template <class Value>
+  py::array_t<Value> read(const Array<Value>& of_cell, Value missing, py::array_t<Value> out,
+                          const Runtime& runtime) const {
+    const SlotId* slots = of_row.data();
+    const Index n_rows = of_row.size();
+    const Value* values = of_cell.data();
+    const Index n_cells = of_cell.size();
+    Value* target = out.mutable_data();
+    compute(runtime, [&](Executor& executor) {
+      read_back(slots, n_rows, map, values, n_cells, missing, target, executor);
+    });
+    return out;
+  }
+
+  void check_unspent() const {
+    if (is_spent) throw std::logic_error("the slots were overwritten by labels");
+  }
+};
+
+void register_row_slots(py::module_& module) {
+  py::class_<RowSlots>(module, "RowSlots")
+      .def(
+          "labels",
+          [](RowSlots& rows, const Array<Label>& of_cell, bool in_place, const Runtime& runtime) {
+            rows.check_unspent();
+            rows.is_spent = in_place;
+            const auto out = in_place ? rows.of_row : py::array_t<Label>(rows.of_row.size());
+            return rows.read(of_cell, kNoise, out, runtime);
+          },
+          "of_cell"_a, "in_place"_a, "runtime"_a)
+      .def(
+          "scores",
+          [](const RowSlots& rows, const Array<double>& of_cell, const Runtime& runtime) {
+            rows.check_unspent();
+            return rows.read(of_cell, 0.0, py::array_t<double>(rows.of_row.size()), runtime);
+          },
+          "of_cell"_a, "runtime"_a);
 }
 
 // Tallies are one row of whole parts and, only if there are any, one of fractions.
@@ -101,8 +131,14 @@ void register_ualm_rows(py::module_& module) {
       .def("total", [](const Counts& counts) { return counts.total().value(); })
       .def("are_whole", &Counts::are_whole)
       .def(
-          "__add__", [](const Counts& first, const Counts& second) { return merge(first, second); },
-          py::call_guard<py::gil_scoped_release>());
+          "plus",
+          [](const Counts& first, const Counts& second, const Runtime& runtime) {
+            return compute(runtime,
+                           [&](Executor& executor) { return merge(first, second, executor); });
+          },
+          "other"_a, "runtime"_a);
+
+  register_row_slots(module);
 
   module.def(
       "find_range",
@@ -116,18 +152,15 @@ void register_ualm_rows(py::module_& module) {
   module.def(
       "quantize",
       [](const OwnedSource& source, const Grid& grid, bool record_rows, const Runtime& runtime) {
-        CellIds cell_of_row(record_rows ? source.rows.n_rows : 0);
-        CellId* cells = record_rows ? cell_of_row.mutable_data() : nullptr;
+        py::array_t<SlotId> of_row(record_rows ? source.rows.n_rows : 0);
+        SlotId* slots = record_rows ? of_row.mutable_data() : nullptr;
         Quantized found = compute(
-            runtime, [&](Executor& executor) { return quantize(source, grid, cells, executor); });
-        return py::make_tuple(std::move(found.counts), cell_of_row, found.n_non_finite);
+            runtime, [&](Executor& executor) { return quantize(source, grid, slots, executor); });
+        std::optional<RowSlots> rows;
+        if (record_rows) rows = RowSlots{of_row, std::move(found.slot_map)};
+        return py::make_tuple(std::move(found.counts), std::move(rows), found.n_non_finite);
       },
       "source"_a, "grid"_a, "record_rows"_a, "runtime"_a);
-
-  module.def("read_back_labels", &fill_rows<Label>, "cell_of_row"_a, "of_cell"_a, "missing"_a,
-             "out"_a.noconvert(), "runtime"_a);
-  module.def("read_back_scores", &fill_rows<double>, "cell_of_row"_a, "of_cell"_a, "missing"_a,
-             "out"_a.noconvert(), "runtime"_a);
 }
 
 }  // namespace inkspread::bindings

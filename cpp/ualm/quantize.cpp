@@ -1,11 +1,10 @@
-// Each worker counts the rows inside the window in an array of its own and the others in a hash
-// table. A row first records its slot (a window index, or the window's volume plus its place in
-// the hash table). Once the workers' counts are sorted into one list, slots become cells.
+// Each worker counts the rows inside the window in an array of its own, and the others in a hash
+// table. Slots are the window's indices and then the hash tables' entries, worker by worker in
+// turn.
 #include "ualm/quantize.hpp"
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <type_traits>
 
 #include "ualm/cell_hash.hpp"
@@ -21,46 +20,42 @@ Tally as_tally(std::uint32_t count) { return {count, 0}; }
 template <class Count>
 class Quantizer {
  public:
-  Quantizer(const Source& source, const Grid& grid, CellId* cell_of_row, Executor& executor)
+  Quantizer(const Source& source, const Grid& grid, SlotId* slot_of_row, Executor& executor)
       : source_(source),
         grid_(grid),
         dims_(source.dims()),
-        cell_of_row_(cell_of_row),
+        slot_of_row_(slot_of_row),
         executor_(executor),
         window_(source, grid, max_window_volume()),
-        workers_(executor.n_threads(), Worker{{}, CellHash(dims_)}),
-        worker_of_task_(ceil_div(source.rows.n_rows, kRowGrain)) {}
+        workers_(executor.n_threads(), Worker{{}, CellHash(dims_)}) {}
 
   Quantized run() {
     executor_.stage("counting rows");
     const Index n_non_finite = for_each_block(
         source_, executor_, [&](const Block& block, int worker) { count(block, worker); });
-
     executor_.stage("sorting cells");
-    Counts counts = window_counts();
-    Counts hashed = hashed_counts();
-    if (counts.size() == 0) {
-      counts = std::move(hashed);
-    } else if (hashed.size() > 0) {
-      counts = merge_and_renumber(counts, hashed);
-    }
-    if (cell_of_row_ != nullptr) turn_slots_into_cells();
-    return {std::move(counts), n_non_finite};
+    Quantized inside = window_counts();
+    Quantized found = joined(std::move(inside), hashed_counts());
+    found.n_non_finite = n_non_finite;
+    return found;
   }
 
  private:
-  static constexpr Index kWindowGrain = 1 << 16;
+  static constexpr Index kWindowGrain = 1 << 13;
 
   struct alignas(64) Worker {
     Buffer<Count> window;  // with one more entry, for rows outside
     CellHash hash;
-    Index first_slot = 0;  // of its hashed cells, in cell_of_slot_
   };
 
   // Clearing and scanning a cell costs about a tenth of hashing and sorting a row.
   Index max_window_volume() const {
     const Index bytes = std::clamp(Index{96} / executor_.n_threads(), Index{4}, Index{32}) << 20;
     return std::min(bytes / Index{sizeof(Count)}, 12 * source_.rows.n_rows + 8192);
+  }
+
+  Index hashed_slot(Index entry, Index worker) const {
+    return window_.volume() + entry * length(workers_) + worker;
   }
 
   Tally weight_of(Index row) const {
@@ -73,10 +68,9 @@ class Quantizer {
     const Index size = block.size();
     const Index outside = window_.volume();
     if (worker.window.empty()) worker.window.assign(outside + 1, Count{});
-    if (first_row % kRowGrain == 0) worker_of_task_[first_row / kRowGrain] = worker_number;
 
-    CellId unrecorded[Block::kRows];
-    CellId* slots = cell_of_row_ != nullptr ? cell_of_row_ + first_row : unrecorded;
+    SlotId unrecorded[Block::kRows];
+    SlotId* slots = slot_of_row_ != nullptr ? slot_of_row_ + first_row : unrecorded;
     window_.locate(block, slots);
     Count* counts = worker.window.data();
     bool any_outside = false;
@@ -89,19 +83,20 @@ class Quantizer {
       for (Index i = 0; i < size; ++i) ++counts[slots[i]];
       any_outside = std::exchange(counts[outside], 0) > 0;
     }
-    if (any_outside) count_outside(block, slots, worker.hash);
+    if (any_outside) count_outside(block, slots, worker_number);
   }
 
-  void count_outside(const Block& block, CellId* slots, CellHash& table) const {
+  void count_outside(const Block& block, SlotId* slots, int worker) {
+    CellHash& table = workers_[worker].hash;
     int rows[Block::kRows];
     Index n_rows = 0;
     for (int i = 0; i < block.size(); ++i) {
       const bool blank = std::isnan(block.column(0)[i]);
       rows[n_rows] = i;
       n_rows += (slots[i] == window_.volume()) & !blank;
-      slots[i] = blank ? kNoCell : slots[i];
+      slots[i] = blank ? kNoSlot : slots[i];
     }
-    checked_cell_count(window_.volume() + table.size() + n_rows);
+    checked_cell_count(hashed_slot(table.size() + n_rows, worker));
     table.make_room(n_rows);
 
     // Hashing the whole block first lets the table's cache misses overlap.
@@ -120,113 +115,102 @@ class Quantizer {
     }
     for (Index i = 0; i < n_rows; ++i) {
       const Tally weight = weight_of(block.first_row() + rows[i]);
-      slots[rows[i]] =
-          static_cast<CellId>(window_.volume()) + table.add(&cells[i * dims_], hashes[i], weight);
+      const CellId entry = table.add(&cells[i * dims_], hashes[i], weight);
+      slots[rows[i]] = static_cast<SlotId>(hashed_slot(entry, worker));
     }
   }
 
-  Counts window_counts() {
-    Index n_slots = window_.volume();
+  Quantized window_counts() {
     std::vector<Count*> windows;
     for (Worker& worker : workers_) {
-      worker.first_slot = std::exchange(n_slots, n_slots + worker.hash.size());
       if (!worker.window.empty()) windows.push_back(worker.window.data());
     }
-    cell_of_slot_.resize(n_slots);
-    if (windows.empty()) return Counts(dims_);
-
-    // Each range first lists its occupied indices, at the start of its part of cell_of_slot_.
-    Count* total = windows[0];
-    std::vector<Index> first_cell(ceil_div(window_.volume(), kWindowGrain) + 1);
-    executor_.for_each_range(window_.volume(), kWindowGrain, [&](Index begin, Index end, int) {
+    const Index volume = windows.empty() ? 0 : window_.volume();
+    std::vector<Buffer<SlotId>> occupied(ceil_div(volume, kWindowGrain));
+    executor_.for_each_range(volume, kWindowGrain, [&](Index begin, Index end, int) {
+      Count* total = windows[0];
       for (Index other = 1; other < length(windows); ++other) {
-        for (Index i = begin; i < end; ++i) total[i] += windows[other][i];
+        const Count* part = windows[other];
+        for (Index i = begin; i < end; ++i) total[i] += part[i];
       }
-      CellId* occupied = &cell_of_slot_[begin];
+      SlotId found[kWindowGrain];
       Index count = 0;
       for (Index i = begin; i < end; ++i) {
-        occupied[count] = static_cast<CellId>(i);
+        found[count] = static_cast<SlotId>(i);
         count += !as_tally(total[i]).empty();
       }
-      first_cell[begin / kWindowGrain + 1] = count;
+      occupied[begin / kWindowGrain].assign(found, found + count);
     });
-    std::partial_sum(first_cell.begin(), first_cell.end(), first_cell.begin());
 
-    Counts counts(dims_, first_cell.back());
-    window_slots_.resize(counts.size());
-    executor_.for_each_task(length(first_cell) - 1, [&](Index range, int) {
-      const CellId* occupied = &cell_of_slot_[range * kWindowGrain];
-      // Backwards, as a slot is never before its place in the list.
-      for (Index cell = first_cell[range + 1] - 1; cell >= first_cell[range]; --cell) {
-        const CellId slot = window_slots_[cell] = occupied[cell - first_cell[range]];
-        window_.cell_at(slot, counts.cells[cell]);
-        counts.tallies[cell] = as_tally(total[slot]);
-        cell_of_slot_[slot] = static_cast<CellId>(cell);
+    std::vector<Index> first_cell{0};
+    for (const auto& slots : occupied) first_cell.push_back(first_cell.back() + length(slots));
+    const Index size = first_cell.back();
+    Quantized found{Counts(dims_, size), {volume, Buffer<SlotId>(size), Buffer<CellId>(size)}};
+    executor_.for_each_task(length(occupied), [&](Index range, int) {
+      auto cell = static_cast<CellId>(first_cell[range]);
+      for (const SlotId slot : occupied[range]) {
+        window_.cell_at(slot, found.counts.cells[cell]);
+        found.counts.tallies[cell] = as_tally(windows[0][slot]);
+        found.slot_map.slots[cell] = slot;
+        found.slot_map.cells[cell] = cell;
+        ++cell;
       }
     });
-    return counts;
+    for (Worker& worker : workers_) worker.window = Buffer<Count>();
+    return found;
   }
 
-  Counts hashed_counts() {
-    const Index n_hashed = length(cell_of_slot_) - window_.volume();
-    CellTable cells(dims_, n_hashed);
-    Buffer<Tally> tallies(n_hashed);
-    for (Worker& worker : workers_) {
-      const CellHash hash = std::exchange(worker.hash, CellHash(dims_));
-      const Index start = worker.first_slot - window_.volume();
+  Quantized hashed_counts() {
+    Index size = 0;
+    for (const Worker& worker : workers_) size += worker.hash.size();
+    CellTable cells(dims_, size);
+    Buffer<Tally> tallies(size);
+    SlotMap map{0, Buffer<SlotId>(size), Buffer<CellId>(size)};
+    for (Index worker = 0, start = 0; worker < length(workers_); ++worker) {
+      const CellHash hash = std::exchange(workers_[worker].hash, CellHash(dims_));
       std::copy_n(hash.cells[0], hash.size() * dims_, cells[start]);
       std::copy_n(hash.tallies.data(), hash.size(), tallies.data() + start);
-      worker.window = Buffer<Count>();
-    }
-    return collect(cells, tallies, executor_, cell_of_slot_.data() + window_.volume());
-  }
-
-  Counts merge_and_renumber(const Counts& inside, const Counts& hashed) {
-    Buffer<CellId> places(inside.size() + hashed.size());
-    Counts counts = merge(inside, hashed, places.data());
-    for (Index cell = 0; cell < inside.size(); ++cell) {
-      cell_of_slot_[window_slots_[cell]] = places[cell];
-    }
-    for (Index slot = window_.volume(); slot < length(cell_of_slot_); ++slot) {
-      cell_of_slot_[slot] = places[inside.size() + cell_of_slot_[slot]];
-    }
-    return counts;
-  }
-
-  void turn_slots_into_cells() {
-    executor_.for_each_range(source_.rows.n_rows, kRowGrain, [&](Index begin, Index end, int) {
-      const Index volume = window_.volume();
-      const Index shift = workers_[worker_of_task_[begin / kRowGrain]].first_slot - volume;
-      const CellId* cell_of_slot = cell_of_slot_.data();
-      CellId* rows = cell_of_row_;
-      for (Index row = begin; row < end; ++row) {
-        const Index slot = rows[row];
-        if (slot != kNoCell) rows[row] = cell_of_slot[slot + (slot < volume ? 0 : shift)];
+      for (Index entry = 0; entry < hash.size(); ++entry) {
+        map.slots[start++] = static_cast<SlotId>(hashed_slot(entry, worker));
       }
-    });
+      map.limit = std::max(map.limit, hashed_slot(hash.size(), 0));
+    }
+    Counts counts = collect(cells, tallies, executor_, map.cells.data());
+    return {std::move(counts), std::move(map)};
+  }
+
+  Quantized joined(Quantized inside, Quantized hashed) {
+    if (inside.counts.size() == 0) return hashed;
+    if (hashed.counts.size() == 0) return inside;
+    const Index n_inside = inside.counts.size();
+    Buffer<CellId> places(n_inside + hashed.counts.size());
+    Counts counts = merge(inside.counts, hashed.counts, executor_, places.data());
+    SlotMap map{hashed.slot_map.limit, std::move(inside.slot_map.slots), {}};
+    map.slots.insert(map.slots.end(), hashed.slot_map.slots.begin(), hashed.slot_map.slots.end());
+    map.cells.reserve(map.slots.size());
+    map.cells.assign(places.begin(), places.begin() + n_inside);
+    for (const CellId cell : hashed.slot_map.cells) map.cells.push_back(places[n_inside + cell]);
+    return {std::move(counts), std::move(map)};
   }
 
   const Source& source_;
   const Grid& grid_;
   int dims_;
-  CellId* cell_of_row_;
+  SlotId* slot_of_row_;
   Executor& executor_;
   Window window_;
   std::vector<Worker> workers_;
-  std::vector<int> worker_of_task_;
-  Buffer<CellId> cell_of_slot_;
-  Buffer<CellId> window_slots_;
 };
 
 }  // namespace
 
-Quantized quantize(const Source& source, const Grid& grid, CellId* cell_of_row,
+Quantized quantize(const Source& source, const Grid& grid, SlotId* slot_of_row,
                    Executor& executor) {
   if (length(grid) != source.dims()) throw std::invalid_argument("the grid does not fit the rows");
   if (source.weights == nullptr && source.rows.n_rows < std::numeric_limits<std::uint32_t>::max()) {
-    return Quantizer<std::uint32_t>(source, grid, cell_of_row, executor).run();
+    return Quantizer<std::uint32_t>(source, grid, slot_of_row, executor).run();
   }
-  return Quantizer<Tally>(source, grid, cell_of_row, executor).run();
+  return Quantizer<Tally>(source, grid, slot_of_row, executor).run();
 }
 
 }  // namespace inkspread::ualm

@@ -1,19 +1,20 @@
 """Counts on a frame, and all that follows from them, each part worked out when first needed."""
 
-import operator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
+from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._runtime import runtime
 from .._types import Array, Floats, Labels
-from .counting import count_block
+from .counting import Counted, count_block
 from .cuts import Cut, make_cut, mean_ink
 from .frame import Frame, advice_on_size
 from .settings import Settings
+from .tables import Table
 
 # Weights are held in fixed point, with 64 bits on each side.
 LEAST_WEIGHT, MOST_WEIGHT = 1e-10, 4e18
@@ -51,7 +52,9 @@ class Clustering:
 
     @property
     def counts(self) -> _core.Counts:
-        self.pile = (reduce(operator.add, reversed(self.pile)),)
+        if len(self.pile) > 1:
+            with self.runtime("fit") as run:
+                self.pile = (reduce(lambda total, part: part.plus(total, run), self.pile[::-1]),)
         return self.pile[0]
 
     def solve(self, run: _core.Runtime) -> Solution:
@@ -107,18 +110,25 @@ class Clustering:
         threshold = self.solution.cut.threshold
         return float(self.cluster_thresholds.min(initial=1)) if threshold is None else threshold
 
+    def label_table(self, table: Table, counted: Counted, run: _core.Runtime) -> Any:
+        """The labels of the fitted table, without a second pass if its rows were recorded."""
+        if counted.rows is None:
+            return table.map(partial(self.label_rows, True), np.int32, run)[0]
+        of_cell = self.solve(run).model.occupied_labels()
+        if counted.final_cells is not None:
+            of_cell = of_cell[counted.final_cells]
+        return counted.rows.labels(of_cell, True, run)
+
     def label_rows(self, adopt_outliers: bool, X: Array, run: _core.Runtime) -> tuple[Labels, int]:
         counted = count_block(self.frame, self.settings, True, X, None, run)
         of_cell = self.solve(run).model.label(counted.counts, adopt_outliers, run)
-        return counted.take_labels(of_cell, run), counted.n_non_finite
+        return counted.recorded_rows.labels(of_cell, True, run), counted.n_non_finite
 
     def score_rows(self, X: Array, run: _core.Runtime) -> tuple[Floats, int]:
         counted = count_block(self.frame, self.settings, True, X, None, run)
         ink = _core.ink_at(counted.counts, self.solve(run).weights, self.frame.kernel, run)
-        scores = np.empty(len(X))
         darkness = np.minimum(ink / self.darkest_ink, 1)
-        _core.read_back_scores(counted.cell_of_row, darkness, 0.0, scores, run)
-        return scores, counted.n_non_finite
+        return counted.recorded_rows.scores(darkness, run), counted.n_non_finite
 
     def __reduce__(self) -> tuple[object, ...]:
         return Clustering, (self.frame, self.settings, (self.counts,), self.solution.cut)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from .. import _core
+from .._runtime import runtime
 from .._types import Array, Floats, Labels
 from .frame import Frame, make_source
 from .settings import Bounds, Settings
@@ -15,18 +16,20 @@ from .tables import Table, WholeTable
 @dataclass(frozen=True)
 class Counted:
     counts: _core.Counts
-    # Each row's position in `counts`, or -1 for a row that does not count. Empty if not recorded.
-    cell_of_row: Labels
+    rows: _core.RowSlots | None
     n_non_finite: int
+    # If the model has a coarser grid: the position in its counts of each cell of these.
+    final_cells: Labels | None = None
 
     def __add__(self, other: "Counted") -> "Counted":
-        n_non_finite = self.n_non_finite + other.n_non_finite
-        return Counted(self.counts + other.counts, np.empty(0, np.int32), n_non_finite)
+        with runtime(1, False, "") as run:
+            counts = self.counts.plus(other.counts, run)
+        return Counted(counts, None, self.n_non_finite + other.n_non_finite)
 
-    def take_labels(self, of_cell: Labels, run: _core.Runtime) -> Labels:
-        """The rows' labels. They overwrite `cell_of_row`, so that a fit needs no second array."""
-        _core.read_back_labels(self.cell_of_row, of_cell, -1, self.cell_of_row, run)
-        return self.cell_of_row
+    @property
+    def recorded_rows(self) -> _core.RowSlots:
+        assert self.rows is not None
+        return self.rows
 
 
 def count_block(

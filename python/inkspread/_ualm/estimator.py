@@ -146,10 +146,7 @@ class UALM(Clusterer):
         with self._refitting(), self._runtime("fit") as run:
             table = self._open(X, sample_weight, reset=True)
             clustering, counted = fit_table(table, self._settings(), run)
-            if len(counted.cell_of_row):
-                labels = counted.take_labels(clustering.solution.model.occupied_labels(), run)
-            else:
-                labels, _ = table.map(partial(clustering.label_rows, True), np.int32, run)
+            labels = clustering.label_table(table, counted, run)
             self._fit_ = Fitted(clustering, labels)
             warn_non_finite(counted.n_non_finite)
         return self
@@ -169,16 +166,11 @@ class UALM(Clusterer):
             settings = self._settings()
             frame = shared_frame(settings, [earlier] if earlier else [])
             counted = count_table(table, frame, settings, run)
-            clustering = extended(earlier, counted.counts, frame, settings)
-            chunk = None
-            if isinstance(table, WholeTable):
+            clustering = extended(earlier, counted.counts, frame, settings, run)
+            chunk = counted if counted.rows else None
+            if chunk is None and isinstance(table, WholeTable):
                 # Rows of weight 0 have labels too, so they need cells of their own.
-                is_recorded = len(counted.cell_of_row) == len(table.X)
-                chunk = (
-                    counted
-                    if is_recorded
-                    else count_block(frame, settings, True, table.X, None, run)
-                )
+                chunk = count_block(frame, settings, True, table.X, None, run)
             self._fit_ = Fitted(clustering, chunk)
             warn_non_finite(counted.n_non_finite)
         return self
@@ -197,7 +189,8 @@ class UALM(Clusterer):
             )
         settings = self._settings()
         frame = shared_frame(settings, clusterings)
-        merged = extended(self._clustering, other._clustering.counts, frame, settings)
+        with self._runtime("merge") as run:
+            merged = extended(self._clustering, other._clustering.counts, frame, settings, run)
         return self._derived(clone(self), merged)
 
     def with_threshold(self, threshold: float | str) -> "UALM":

@@ -1,6 +1,5 @@
 """What one fit leaves behind: the clustering, the rows' labels, and descriptions made on demand."""
 
-from dataclasses import replace
 from typing import Any, cast
 
 from .._types import Labels
@@ -29,7 +28,6 @@ class Fitted:
             model = self.clustering.solution.model
             with self.clustering.runtime("labels_") as run:
                 of_cell = model.label(labels.counts, True, run)
-                # On a copy, so that an interruption or a second thread finds the cells intact.
-                chunk = replace(labels, cell_of_row=labels.cell_of_row.copy())
-                labels = self._labels = chunk.take_labels(of_cell, run)
+                # Not in place, so that an interruption or a second thread finds the slots intact.
+                labels = self._labels = labels.recorded_rows.labels(of_cell, False, run)
         return cast(Labels, labels)

@@ -12,14 +12,18 @@ NEEDS_FIXED_GRID = (
 
 
 def extended(
-    earlier: Clustering | None, counts: _core.Counts, frame: Frame, settings: Settings
+    earlier: Clustering | None,
+    counts: _core.Counts,
+    frame: Frame,
+    settings: Settings,
+    run: _core.Runtime,
 ) -> Clustering:
     """Only counts of a like size are added now and the rest wait in a short pile, so a chunk
     costs in proportion to itself and not to the whole stream."""
     pile = earlier.pile if earlier else ()
     total_weight = counts.total() + (earlier.total_weight if earlier else 0)
     while pile and len(pile[-1]) <= 2 * len(counts):
-        pile, counts = pile[:-1], pile[-1] + counts
+        pile, counts = pile[:-1], pile[-1].plus(counts, run)
     return Clustering(frame, settings, (*pile, counts), total_weight=total_weight)
 
 

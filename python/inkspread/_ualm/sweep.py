@@ -13,8 +13,8 @@ from .._agreement import Agreement
 from .._checks import check_number, check_rows, warn_non_finite
 from .._labels import label_codes
 from .._runtime import runtime
-from .._types import Array, Indices, Labels
-from .counting import count_table, find_span
+from .._types import Array, Indices
+from .counting import Counted, count_table, find_span
 from .estimator import UALM
 from .frame import advice_on_size, spanning_frame
 from .settings import check_settings
@@ -68,7 +68,7 @@ def sweep(
         base = spanning_frame(settings, find_span(table, settings, run))
         counted = count_table(table, base, settings, run)
         warn_non_finite(counted.n_non_finite)
-        groups = None if labels is None else _group_rows(counted.cell_of_row, labels)
+        groups = None if labels is None else _group_rows(counted, labels, run)
         for radius in radii:
             frame = base.with_ink_radius(radius)
             with advice_on_size(frame, replace(settings, ink_radius=radius)):
@@ -107,8 +107,12 @@ def _check_fractions(values: Iterable[float], name: str, closed: str) -> list[fl
     return fractions
 
 
-def _group_rows(cell_of_row: Labels, labels: ArrayLike) -> tuple[Indices, Indices, Indices]:
+def _group_rows(
+    counted: Counted, labels: ArrayLike, run: _core.Runtime
+) -> tuple[Indices, Indices, Indices]:
     """The distinct pairs of cell and class, and how many rows have each."""
+    cells = np.arange(len(counted.counts), dtype=np.int32)
+    cell_of_row = counted.recorded_rows.labels(cells, True, run)
     classes = label_codes(labels, "labels")
     if len(classes) != len(cell_of_row):
         raise ValueError(f"labels has {len(classes)} rows, but X has {len(cell_of_row)}.")
