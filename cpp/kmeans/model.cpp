@@ -81,6 +81,10 @@ Centers scaled_centers(const Model& model, const std::vector<Label>& order, Inde
 }  // namespace
 
 Clustering label_rows(const Table& table, Centers centers, Executor& executor) {
+  // At the ends of the range of doubles, the caller's units round; `predict` must see the same.
+  for (Vector* values : {&centers.values, &centers.fences}) {
+    for (double& value : *values) value = value / table.scale * table.scale;
+  }
   Clustering result;
   result.labels.resize(table.rows.n_rows);
   Tally tally;

@@ -4,14 +4,16 @@ namespace inkspread::kmeans {
 namespace {
 
 constexpr int kMostRounds = 8;
-// As a share of the mean weight of a piece.
-constexpr double kLightPiece = 0.05;
+constexpr double kLightPiece = 0.05;  // Of the mean weight of a piece.
+constexpr double kLightValue = 0.05;  // Of all the weight.
 
 // A light piece, or one value, repeated or not, that is remote from all the rest.
-bool is_speck(const Partition& pieces, Index index, double usual_weight) {
+bool is_speck(const Partition& pieces, Index index, double total_weight) {
   const Cluster& piece = pieces.clusters[index];
+  const double usual_weight = total_weight / static_cast<double>(pieces.size());
   return piece.weight < kLightPiece * usual_weight ||
-         (piece.members.size() == 1 && piece.weight < usual_weight &&
+         (piece.members.size() == 1 &&
+          piece.weight < std::max(usual_weight, kLightValue * total_weight) &&
           closest_to(pieces, index).cost > pieces.error());
 }
 
@@ -21,7 +23,7 @@ Points drop_specks(Partition pieces, Index n_clusters, Executor& executor) {
   split_to(pieces, std::min(2 * n_clusters + 20, points.size() / 4), executor);
   std::vector<char> is_dropped(points.size());
   for (Index i = 0; i < pieces.size(); ++i) {
-    if (!is_speck(pieces, i, total / static_cast<double>(pieces.size()))) continue;
+    if (!is_speck(pieces, i, total)) continue;
     for (const Index point : pieces.clusters[i].members) is_dropped[point] = 1;
   }
   Points kept(points.n_columns);

@@ -26,10 +26,10 @@ void Partition::measure(Cluster& cluster) {
     const double* origin = all[cluster.members[0]];
     double* mean = cluster.mean.data();
     double weight = 0;
-    for (const Index point : cluster.members) {
-      add_offset(mean, all.weights[point], origin, all[point], width);
+    add_offsets(mean, all, cluster.members, origin, [&](Index point) INKSPREAD_INLINE {
       weight += all.weights[point];
-    }
+      return all.weights[point];
+    });
     for (Index i = 0; i < width; ++i) mean[i] = origin[i] + mean[i] / weight;
     double error = 0;
     double squared_radius = 0;

@@ -73,6 +73,34 @@ inline INKSPREAD_INLINE void add_offset(double* sum, double factor, const double
   }
 }
 
+// add_offset for each listed point, four at a time, since each update of `sum` waits for the last.
+template <class FactorOf>
+inline INKSPREAD_INLINE void add_offsets(double* sum, const Points& points,
+                                         const std::vector<Index>& list, const double* origin,
+                                         FactorOf factor_of) {
+  const Index width = points.width;
+  Index next = 0;
+  for (; next + 4 <= length(list); next += 4) {
+    const Index* four = &list[next];
+    const double factors[] = {factor_of(four[0]), factor_of(four[1]), factor_of(four[2]),
+                              factor_of(four[3])};
+    const double* places[] = {points[four[0]], points[four[1]], points[four[2]], points[four[3]]};
+    for (Index first = 0; first < width; first += kPadding) {
+      double totals[kPadding];
+      for (Index lane = 0; lane < kPadding; ++lane) {
+        const Index i = first + lane;
+        const auto term = [&](int n)
+                              INKSPREAD_INLINE { return factors[n] * (places[n][i] - origin[i]); };
+        totals[lane] = sum[i] + ((term(0) + term(1)) + (term(2) + term(3)));
+      }
+      for (Index lane = 0; lane < kPadding; ++lane) sum[first + lane] = totals[lane];
+    }
+  }
+  for (; next < length(list); ++next) {
+    add_offset(sum, factor_of(list[next]), origin, points[list[next]], width);
+  }
+}
+
 // Scales to length 1 without squaring the values as they are. Leaves a zero vector alone.
 inline void normalize(double* vector, Index width) {
   double largest = 0;

@@ -9,8 +9,16 @@ namespace {
 constexpr int kPowerIterations = 1;
 constexpr int kSettlingRounds = 3;
 constexpr double kSettledGain = 1.1;
+constexpr double kLongTail = 30;  // A Gaussian reaches about 20.
 // Passes over a cluster's members to find its cut.
 constexpr Index kPasses = 4;
+
+Vector towards_farthest(const Partition& partition, const Cluster& cluster) {
+  const Index farthest = *std::find_if(
+      cluster.members.begin(), cluster.members.end(),
+      [&](Index point) { return partition.distances[point] == cluster.squared_radius; });
+  return direction(cluster.mean.data(), (*partition.points)[farthest], partition.points->width);
+}
 
 // Cuts with the plane across `axis` at `offset` from the mean, and then moves that plane to
 // midway between the means of the halves.
@@ -42,8 +50,7 @@ Cut cut_across(const Points& points, const Cluster& cluster, Vector& axis, doubl
   return cut;
 }
 
-Cut settled_cut(const Points& points, const Cluster& cluster, Vector axis) {
-  double offset = 0;
+Cut settled_cut(const Points& points, const Cluster& cluster, Vector axis, double offset) {
   Cut best = cut_across(points, cluster, axis, offset);
   // A cut that gains most of the error has found a gap already.
   for (int round = 1; round < kSettlingRounds && best.gain < 0.8 * cluster.error; ++round) {
@@ -56,8 +63,14 @@ Cut settled_cut(const Points& points, const Cluster& cluster, Vector axis) {
 }
 
 void find_cut(const Partition& partition, Cluster& cluster) {
-  cluster.cut =
-      settled_cut(*partition.points, cluster, main_axis(partition, cluster, kPowerIterations));
+  const Points& points = *partition.points;
+  cluster.cut = settled_cut(points, cluster, main_axis(partition, cluster, kPowerIterations), 0);
+  // A cut through the mean never settles on the gap that parts a few far members from the rest.
+  const double excess = cluster.weight * cluster.squared_radius - 2 * cluster.error;
+  if (excess <= kLongTail * cluster.cut.gain) return;
+  Cut tail = settled_cut(points, cluster, towards_farthest(partition, cluster),
+                         std::sqrt(cluster.squared_radius) / 2);
+  if (tail.gain > cluster.cut.gain) cluster.cut = std::move(tail);
 }
 
 void apply_cut(Partition& partition, Index parent) {
@@ -80,17 +93,13 @@ Vector main_axis(const Partition& partition, const Cluster& cluster, int n_itera
   const Points& points = *partition.points;
   const Index width = points.width;
   const double* mean = cluster.mean.data();
-  const Index farthest = *std::find_if(
-      cluster.members.begin(), cluster.members.end(),
-      [&](Index point) { return partition.distances[point] == cluster.squared_radius; });
-  Vector axis = direction(mean, points[farthest], width);
+  Vector axis = towards_farthest(partition, cluster);
   for (int iteration = 0; iteration < n_iterations; ++iteration) {
     Vector next(width);
     vectorized([&]() INKSPREAD_INLINE {
-      for (const Index point : cluster.members) {
-        const double position = position_along(axis.data(), mean, points[point], width);
-        add_offset(next.data(), points.weights[point] * position, mean, points[point], width);
-      }
+      add_offsets(next.data(), points, cluster.members, mean, [&](Index point) INKSPREAD_INLINE {
+        return points.weights[point] * position_along(axis.data(), mean, points[point], width);
+      });
     });
     normalize(next.data(), width);
     axis = std::move(next);
@@ -132,7 +141,8 @@ double split_to(Partition& partition, Index n_clusters, Executor& executor) {
 void split_towards(Partition& partition, Index cluster, Index member) {
   const Points& points = *partition.points;
   Cluster& whole = partition.clusters[cluster];
-  Cut cut = settled_cut(points, whole, direction(whole.mean.data(), points[member], points.width));
+  Cut cut =
+      settled_cut(points, whole, direction(whole.mean.data(), points[member], points.width), 0);
   partition.charge(kPasses * length(whole.members));
   if (cut.gain == 0) return;
   whole.cut = std::move(cut);

@@ -27,10 +27,10 @@ void Tile::load(Index count, RowOf row_of) {
   const double scale = scale_;
   double* out = values_.data();
   rows.visit([&](auto* first) {
-    // Cache line by cache line, whichever way the table is laid out.
-    constexpr Index kBand = 8;
-    for (Index band = 0; band < rows.n_columns; band += kBand) {
-      const Index band_end = std::min(rows.n_columns, band + kBand);
+    // Long runs suit the prefetcher where rows are contiguous; otherwise few columns at a time do.
+    const Index band_size = rows.column_stride == 1 ? 128 : 8;
+    for (Index band = 0; band < rows.n_columns; band += band_size) {
+      const Index band_end = std::min(rows.n_columns, band + band_size);
       for (Index lane = 0; lane < count; ++lane) {
         const auto* row = first + row_of(lane) * rows.row_stride;
         for (Index column = band; column < band_end; ++column) {

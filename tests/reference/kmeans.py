@@ -1,0 +1,61 @@
+"""K-means by its definitions, and the paper's split and merge phases, in plain NumPy."""
+
+from itertools import combinations, product
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist
+
+
+def error(X, labels):
+    """The sum of squares within clusters."""
+    return sum(((X[labels == i] - X[labels == i].mean(0)) ** 2).sum() for i in np.unique(labels))
+
+
+def least_error(X, k):
+    """By trying every labelling."""
+    return min(error(X, np.array((0, *rest))) for rest in product(range(k), repeat=len(X) - 1))
+
+
+def lloyd(X, labels):
+    while True:
+        centers = [X[labels == i].mean(0) for i in np.unique(labels)]
+        nearest = cdist(X, centers, "sqeuclidean").argmin(1)
+        if np.array_equal(nearest, labels):
+            return labels
+        labels = nearest
+
+
+def nearest_members(first, second):
+    return cdist(first, second).min()
+
+
+def rise_in_error(first, second):
+    gap = ((first.mean(0) - second.mean(0)) ** 2).sum()
+    return len(first) * len(second) / (len(first) + len(second)) * gap
+
+
+def split_merge(X, k, closeness):
+    """Split the cluster of largest error until well past k, then merge the closest pairs."""
+    labels = np.zeros(len(X), int)
+    for new in range(1, min(k + k // 2 + 10, len(X) // 2)):
+        inside = labels == max(range(new), key=lambda i: error(X[labels == i], labels[labels == i]))
+        offsets = X[inside] - X[inside].mean(0)
+        axis = np.linalg.svd(offsets, full_matrices=False)[2][0]
+        labels[np.flatnonzero(inside)[lloyd(offsets, (offsets @ axis > 0) * 1) == 1]] = new
+    labels = lloyd(X, labels)
+    while labels.max() >= k:
+        groups = [X[labels == i] for i in range(labels.max() + 1)]
+        pairs = combinations(range(len(groups)), 2)
+        a, b = min(pairs, key=lambda pair: closeness(groups[pair[0]], groups[pair[1]]))
+        labels = lloyd(X, np.where(labels == b, a, labels))
+    return labels
+
+
+def separated_mixture(k, n_columns, rows_each, gap=10, seed=0):
+    """Unit Gaussians at random centres, the closest two `gap` apart, and their labels."""
+    rng = np.random.default_rng(seed)
+    centers = rng.random((k, n_columns))
+    if k > 1:
+        centers *= gap / pdist(centers).min()
+    truth = np.repeat(np.arange(k), rows_each)
+    return centers[truth] + rng.normal(size=(len(truth), n_columns)), truth
