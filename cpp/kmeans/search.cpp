@@ -111,7 +111,8 @@ void grow(Partition& partition, Index n_clusters, Executor& executor) {
 double affordable_work(Index n_rows, Index n_columns, Index n_clusters) {
   const auto k = static_cast<double>(n_clusters);
   const auto d = static_cast<double>(n_columns);
-  return 3e6 + 2e5 * k + static_cast<double>(n_rows) * (500 + 40 * d + k * (70 + 4 * d));
+  const auto n = static_cast<double>(n_rows);
+  return std::clamp(n / 1000, 0.3, 1.0) * (3e6 + 2e5 * k) + n * (500 + 40 * d + k * (70 + 4 * d));
 }
 
 void settle_at(Partition& partition, Index n_clusters, double budget, std::uint64_t seed,

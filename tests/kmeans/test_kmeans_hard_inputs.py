@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from reference.kmeans import separated_mixture
-from samples import mixture, two_blobs
 from sklearn.exceptions import ConvergenceWarning
 
 from inkspread import SplitMergeKMeans, _core
+from reference.kmeans import separated_mixture
+from samples import mixture, two_blobs
 
 
 def assert_same_model(first, second):

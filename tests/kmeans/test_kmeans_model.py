@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from reference import kmeans as reference
-from samples import mixture, two_blobs
 from scipy.spatial.distance import cdist
 
 from inkspread import SplitMergeKMeans
+from reference import kmeans as reference
+from samples import mixture, two_blobs
 
 
 @pytest.mark.usefixtures("instruction_set")

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from reference import kmeans as reference
-from reference.kmeans import separated_mixture
-from samples import mixture
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_breast_cancer, make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
 from inkspread import SplitMergeKMeans
+from reference import kmeans as reference
+from reference.kmeans import separated_mixture
+from samples import mixture
 
 
 @pytest.mark.parametrize("n_columns", [2, 5, 50])
@@ -102,7 +102,18 @@ def test_bounds_on_k():
 
 @pytest.mark.parametrize(
     ("name", "k"),
-    dict(a1=20, a2=35, a3=50, s1=15, s2=15, s3=15, s4=15, unbalance=8, d31=31, r15=15).items(),
+    {
+        "a1": 20,
+        "a2": 35,
+        "a3": 50,
+        "s1": 15,
+        "s2": 15,
+        "s3": 15,
+        "s4": 15,
+        "unbalance": 8,
+        "d31": 31,
+        "r15": 15,
+    }.items(),
 )
 def test_public_sets(public_data, name, k):
     X = np.loadtxt(public_data / f"clustering-data-v1/sipu/{name}.data.gz")
