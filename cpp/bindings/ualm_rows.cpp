@@ -2,6 +2,7 @@
 #include "bindings/areas.hpp"
 #include "bindings/ualm_convert.hpp"
 #include "ualm/globe.hpp"
+#include "ualm/merge.hpp"
 #include "ualm/quantize.hpp"
 
 namespace inkspread::bindings {
@@ -129,14 +130,14 @@ void register_ualm_rows(py::module_& module) {
            })
       .def("__len__", &Counts::size)
       .def("total", [](const Counts& counts) { return counts.total().value(); })
-      .def("are_whole", &Counts::are_whole)
-      .def(
-          "plus",
-          [](const Counts& first, const Counts& second, const Runtime& runtime) {
-            return compute(runtime,
-                           [&](Executor& executor) { return merge(first, second, executor); });
-          },
-          "other"_a, "runtime"_a);
+      .def("are_whole", &Counts::are_whole);
+
+  module.def(
+      "merge_counts",
+      [](const std::vector<const Counts*>& parts, const Runtime& runtime) {
+        return compute(runtime, [&](Executor& executor) { return merge_all(parts, executor); });
+      },
+      "parts"_a, "runtime"_a);
 
   register_row_slots(module);
 

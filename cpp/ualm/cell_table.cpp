@@ -29,12 +29,7 @@ std::vector<KeyColumn> key_columns(const CellTable& table, const std::vector<int
   const Index size = table.size();
   for (int column = 0; column < table.width && size > 0; ++column) {
     if (std::count(ignored.begin(), ignored.end(), column) > 0) continue;
-    Coord least = kCoordLimit;
-    Coord greatest = -kCoordLimit;
-    for (Index row = 0; row < size; ++row) {
-      least = std::min(least, table[row][column]);
-      greatest = std::max(greatest, table[row][column]);
-    }
+    const auto [least, greatest] = table.range(column);
     int bits = 0;
     while ((greatest - least) >> bits != 0) ++bits;
     if (bits > 0) columns.push_back({column, least, bits});
@@ -49,6 +44,16 @@ CellId checked_cell_count(Index count) {
     throw std::invalid_argument("The grid has over 2e9 cells. Raise bandwidth or lower levels.");
   }
   return static_cast<CellId>(count);
+}
+
+std::pair<Coord, Coord> CellTable::range(int column) const {
+  Coord least = kCoordLimit;
+  Coord greatest = -kCoordLimit;
+  for (Index i = column; i < length(coords); i += width) {
+    least = std::min(least, coords[i]);
+    greatest = std::max(greatest, coords[i]);
+  }
+  return {least, greatest};
 }
 
 void CellTable::validate() const {

@@ -1,6 +1,7 @@
 // Cells as a plain table, one row of coordinates each, and how such tables are sorted.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -36,6 +37,9 @@ struct CellTable {
   void push_back(const Coord* cell) {
     for (int axis = 0; axis < width; ++axis) coords.push_back(cell[axis]);
   }
+
+  // The least and the greatest value in a column; out of order if there are no rows.
+  std::pair<Coord, Coord> range(int column) const;
 
   // Throws unless the cells are distinct, in lexicographic order and within kCoordLimit.
   void validate() const;

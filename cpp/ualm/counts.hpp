@@ -60,10 +60,6 @@ struct Counts {
 Counts collect(const CellTable& cells, const Buffer<Tally>& tallies, Executor& executor,
                CellId* places = nullptr);
 
-// The sum of two counts. `places`, if given, receives where each cell went, those of `first` first.
-Counts merge(const Counts& first, const Counts& second, Executor& executor,
-             CellId* places = nullptr);
-
 // The tallies as doubles, on the finest binary scale at which any sum of them, each times a whole
 // number up to `multiplier`, is exact. Whole weights stay as they are unless their total times
 // `multiplier` passes 2^52.

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "ualm/cell_hash.hpp"
+#include "ualm/merge.hpp"
 #include "ualm/window.hpp"
 
 namespace inkspread::ualm {
@@ -26,7 +27,7 @@ class Quantizer {
         dims_(source.dims()),
         slot_of_row_(slot_of_row),
         executor_(executor),
-        window_(source, grid, max_window_volume()),
+        window_(choose_window(source, grid, max_window_volume())),
         workers_(executor.n_threads(), Worker{{}, CellHash(dims_)}) {}
 
   Quantized run() {
@@ -71,7 +72,7 @@ class Quantizer {
 
     SlotId unrecorded[Block::kRows];
     SlotId* slots = slot_of_row_ != nullptr ? slot_of_row_ + first_row : unrecorded;
-    window_.locate(block, slots);
+    locate_in_window(window_, grid_, block, slots);
     Count* counts = worker.window.data();
     bool any_outside = false;
     if constexpr (std::is_same_v<Count, Tally>) {
@@ -198,7 +199,7 @@ class Quantizer {
   int dims_;
   SlotId* slot_of_row_;
   Executor& executor_;
-  Window window_;
+  CellBox window_;
   std::vector<Worker> workers_;
 };
 

@@ -39,6 +39,15 @@ def test_chunks_in_any_order_give_one_fit(X, params, weighted):
     assert_array_equal(model.labels_, whole.labels_[rows])
 
 
+@pytest.mark.parametrize("spread", [1, 1e4])
+def test_a_long_stream_keeps_a_short_pile(spread):
+    X = mixture(np.random.default_rng(0), 60_000, 2) * spread
+    model = UALM(bandwidth=0.03, min_samples=2)
+    for chunk in np.array_split(X, 150):
+        assert len(model.partial_fit(chunk)._clustering.pile) < 32
+    assert_same_model(model, UALM(bandwidth=0.03, min_samples=2).fit(X), X)
+
+
 @pytest.mark.parametrize("n_chunks", [1, 2, 17])
 def test_thin_parallel_bands_stay_apart_across_chunks(n_chunks):
     along = np.linspace(0, 100, 2000)

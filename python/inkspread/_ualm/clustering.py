@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -52,9 +52,9 @@ class Clustering:
 
     @property
     def counts(self) -> _core.Counts:
-        if len(self.pile) > 1:
+        if len(pile := self.pile) > 1:
             with self.runtime("fit") as run:
-                self.pile = (reduce(lambda total, part: part.plus(total, run), self.pile[::-1]),)
+                self.pile = (_core.merge_counts(pile, run),)
         return self.pile[0]
 
     def solve(self, run: _core.Runtime) -> Solution:

@@ -23,7 +23,7 @@ class Counted:
 
     def __add__(self, other: "Counted") -> "Counted":
         with runtime(1, False, "") as run:
-            counts = self.counts.plus(other.counts, run)
+            counts = _core.merge_counts((self.counts, other.counts), run)
         return Counted(counts, None, self.n_non_finite + other.n_non_finite)
 
     @property

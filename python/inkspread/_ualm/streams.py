@@ -18,13 +18,19 @@ def extended(
     settings: Settings,
     run: _core.Runtime,
 ) -> Clustering:
-    """Only counts of a like size are added now and the rest wait in a short pile, so a chunk
-    costs in proportion to itself and not to the whole stream."""
-    pile = earlier.pile if earlier else ()
+    pile = (*earlier.pile, counts) if earlier else (counts,)
     total_weight = counts.total() + (earlier.total_weight if earlier else 0)
-    while pile and len(pile[-1]) <= 2 * len(counts):
-        pile, counts = pile[:-1], pile[-1].plus(counts, run)
-    return Clustering(frame, settings, (*pile, counts), total_weight=total_weight)
+    return Clustering(frame, settings, _compacted(pile, run), total_weight=total_weight)
+
+
+def _compacted(pile: tuple[_core.Counts, ...], run: _core.Runtime) -> tuple[_core.Counts, ...]:
+    """Counts wait in a short pile, as adding many at once is cheaper. Old ones are added only to
+    about as many new cells, so a chunk costs in proportion to itself and not to the stream."""
+    sizes = [len(counts) for counts in pile]
+    if len(pile) < 32 and sum(sizes[1:]) < max(sizes[0], 1 << 20):
+        return pile
+    start = next((i for i, size in enumerate(sizes) if size <= 2 * sum(sizes[i + 1 :])), -1)
+    return (*pile[:start], _core.merge_counts(pile[start:], run))
 
 
 def shared_frame(settings: Settings, earlier: list[Clustering]) -> Frame:
