@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
 
-from bench.datasets import real_set, suite_set
+from bench.datasets import blobs, real_set, suite_set
 from inkspread import SplitMergeKMeans
 from tests.reference.kmeans import separated_mixture
 
@@ -69,8 +70,29 @@ def print_single_clouds():
         print(f"| {n_rows:,} | {found.count(1)} of {len(found)} |")
 
 
+def print_single_starts():
+    print("\n| data | median change in error | higher by over 0.1% | worst |\n|---|--:|--:|--:|")
+    rng = np.random.default_rng(0)
+    kinds = {
+        "10 Gaussians": lambda n, d: make_blobs(n, d, centers=10, random_state=0)[0],
+        "blobs with noise": lambda n, d: blobs(n, d)[0],
+        "uniform": lambda n, d: rng.random((n, d)),
+        "one Gaussian": lambda n, d: rng.normal(size=(n, d)),
+        "heavy tails": lambda n, d: rng.standard_t(2, (n, d)),
+    }
+    for name, draw in kinds.items():
+        changes = []
+        for n, d, k in product((1000, 20_000), (2, 4, 16, 64), (2, 5, 10, 30)):
+            X = draw(n, d)
+            peer = KMeans(k, n_init=1, random_state=0).fit(X)
+            changes.append(SplitMergeKMeans(k).fit(X).inertia_ / peer.inertia_ - 1)
+        higher = f"{sum(change > 1e-3 for change in changes)} of {len(changes)}"
+        print(f"| {name} | {np.median(changes):+.2%} | {higher} | {max(changes):+.2%} |")
+
+
 if __name__ == "__main__":
     print_known_sets()
     print_real_tables()
     print_mixtures()
     print_single_clouds()
+    print_single_starts()

@@ -11,10 +11,11 @@ namespace inkspread::kmeans {
 namespace {
 
 constexpr Index kPointsToFindK = 8192;
-constexpr Index kLeastPoints = 2048;
+constexpr Index kAmplePoints = 1 << 16;
 constexpr Index kPointsPerCluster = 64;
 constexpr int kMostSummaries = 4;
 constexpr double kHeavyTailShare = 0.02;
+constexpr double kMostImportance = 1e100;  // Keeps it finite for rows of minute weight.
 // Little beside the cost of finding k.
 constexpr double kExtraWorkIfAutomatic = 2e8;
 // So few distinct rows, each repeated, are sites rather than a sample of something wider.
@@ -32,10 +33,13 @@ bool is_automatic(const Settings& settings) {
 }
 
 Index summary_size(const Survey& survey, const Settings& settings, Index n_clusters) {
-  // Beside many rows, a larger summary costs nothing that shows.
-  const auto affordable = static_cast<Index>(24 * std::sqrt(length(survey.distinct)));
-  return std::max({is_automatic(settings) ? kPointsToFindK : kLeastPoints,
-                   kPointsPerCluster * n_clusters, affordable});
+  if (2 * kPointsPerCluster * n_clusters >= length(survey.distinct)) return length(survey.distinct);
+  // Beside many rows, a larger summary costs little. Finding k takes many more passes over it.
+  const bool is_given = !is_automatic(settings);
+  const auto affordable =
+      static_cast<Index>((is_given ? 48 : 16) * std::sqrt(length(survey.distinct)));
+  return std::max({std::min(affordable, kAmplePoints), is_given ? 0 : kPointsToFindK,
+                   kPointsPerCluster * n_clusters});
 }
 
 bool is_few_sites(const Points& points, const Table& table) {
@@ -75,9 +79,9 @@ Proposal search(Points points, const Survey& survey, const Settings& settings, E
     return proposal;
   };
   if (!is_automatic(settings)) {
-    if (settings.outliers)
-      points = without_specks(std::move(points), settings.min_clusters, executor);
-    return finish({settings.min_clusters, Partition(points)});
+    const Index k = settings.min_clusters;
+    if (settings.outliers) points = without_specks(std::move(points), k, executor);
+    return finish({k, Partition(points)});
   }
   if (is_few_sites(points, survey.table)) return finish({points.size(), Partition(points)});
 
@@ -100,7 +104,9 @@ void favor_far_rows(Vector& importance, const Table& table, const Centers& cente
     if (table.weight(row) > 0) error += table.weight(row) * distances[row];
   }
   importance.resize(distances.size(), 1);
-  for (Index row = 0; row < length(distances); ++row) importance[row] += distances[row] / error;
+  for (Index row = 0; row < length(distances); ++row) {
+    importance[row] += std::min(distances[row] / error, kMostImportance);
+  }
 }
 
 // A plain sample that owes much of its error to one point has heavy tails, and misjudges them.

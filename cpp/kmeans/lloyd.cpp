@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kMostIterations = 300;
 // Iteration stops when a step saves less than this share of the error per column.
-constexpr double kTolerance = 2e-6;
+constexpr double kTolerance = 2e-7;
 constexpr Label kUnplaced = std::numeric_limits<Label>::min();
 
 double squared_gap(const double* a, const double* b, Index n_columns) {
@@ -142,7 +142,7 @@ Centers Lloyd::means(Vector& weights) const {
 // columns a shift is nearly square to the row, so the bound is relaxed to match. A row passed over
 // in error is caught a little later, and the final labels do not rest on these bounds.
 void Lloyd::move_centers(Centers next) {
-  const double share = std::min(1.0, 1.5 / std::sqrt(static_cast<double>(next.n_columns)));
+  const double share = std::min(1.0, 2 / std::sqrt(static_cast<double>(next.n_columns)));
   Vector shifts;
   for (Index center = 0; center < next.size(); ++center) {
     shifts.push_back(std::sqrt(squared_gap(next[center], centers_[center], next.n_columns)));

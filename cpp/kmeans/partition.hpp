@@ -66,12 +66,13 @@ void for_each_item(Index n_items, Index work, Executor& executor, Body body) {
                           });
 }
 
-// The direction in which a cluster is widest, by power iteration from its farthest member.
+// The direction in which a cluster is widest, by power iteration.
 Vector main_axis(const Partition& partition, const Cluster& cluster, int n_iterations);
 
 // Splits the cluster that gains most, until there are `n_clusters` or none can be split.
 // Returns what the next split would gain.
-double split_to(Partition& partition, Index n_clusters, Executor& executor);
+double split_to(Partition& partition, Index n_clusters, Executor& executor,
+                double work_limit = kInfinity);
 
 // Splits one cluster, if it can be, starting from the direction of one of its members.
 void split_towards(Partition& partition, Index cluster, Index member);

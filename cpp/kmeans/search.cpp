@@ -61,8 +61,9 @@ void merge_in_groups(Partition& partition, Index n_clusters, Random& random, Exe
     std::copy(cluster.mean.begin(), cluster.mean.end(), means.add(cluster.weight));
   }
   Partition groups(means);
-  split_to(groups, n_clusters, executor);
-  if (groups.size() < n_clusters) return;
+  split_to(groups, means.size(), executor);
+  if (groups.size() <= n_clusters) return;
+  merge_closest(groups, n_clusters, kRough.until(0), executor);
   refine(groups, kThorough, executor);
   try_swaps(groups, 10 + n_clusters, kInfinity, random, executor);
   partition.work += groups.work;
@@ -86,7 +87,8 @@ bool split_and_merge(Partition& partition, Index n_clusters, Index extra, double
   const double next_gain = split_to(partition, n_clusters, executor);
   const bool is_settled = closest_pair(partition, executor).cost > kSettledRatio * next_gain;
   if (!is_settled) {
-    split_to(partition, n_clusters + extra, executor);
+    split_to(partition, n_clusters + ceil_div(extra, 4), executor);
+    split_to(partition, n_clusters + extra, executor, (rough.work_limit + work_limit) / 2);
     refine(partition, rough, executor);
     if (n_clusters <= kFewClusters) merge_in_groups(partition, n_clusters, random, executor);
     merge_closest(partition, n_clusters, rough, executor);
@@ -122,7 +124,7 @@ void settle_at(Partition& partition, Index n_clusters, double budget, std::uint6
   merge_closest(partition, n_clusters, kRough.until(limit - budget / 2), executor);
   if (n_clusters == 1) return;
   Random random(seed);
-  Index extra = std::max<Index>(n_clusters / 2 + 2, 6);
+  Index extra = std::max<Index>(n_clusters / 2 + 2, 11);
   if (split_and_merge(partition, n_clusters, extra, limit, random, executor)) return;
 
   extra = ceil_div(n_clusters, 4);

@@ -6,6 +6,7 @@
 namespace inkspread::kmeans {
 namespace {
 
+constexpr Index kTypicalMembers = 3;
 constexpr int kPowerIterations = 1;
 constexpr int kSettlingRounds = 3;
 constexpr double kSettledGain = 1.1;
@@ -93,7 +94,15 @@ Vector main_axis(const Partition& partition, const Cluster& cluster, int n_itera
   const Points& points = *partition.points;
   const Index width = points.width;
   const double* mean = cluster.mean.data();
+  // The farthest member alone may be a stray, square to the axis along which the bulk lies.
   Vector axis = towards_farthest(partition, cluster);
+  const Vector zero(width);
+  for (Index i = 0; i < std::min(kTypicalMembers, length(cluster.members)); ++i) {
+    const Vector typical = direction(mean, points[cluster.members[i]], width);
+    const double agreement = position_along(axis.data(), zero.data(), typical.data(), width);
+    add_offset(axis.data(), agreement < 0 ? -1 : 1, zero.data(), typical.data(), width);
+  }
+  normalize(axis.data(), width);
   for (int iteration = 0; iteration < n_iterations; ++iteration) {
     Vector next(width);
     vectorized([&]() INKSPREAD_INLINE {
@@ -107,7 +116,7 @@ Vector main_axis(const Partition& partition, const Cluster& cluster, int n_itera
   return axis;
 }
 
-double split_to(Partition& partition, Index n_clusters, Executor& executor) {
+double split_to(Partition& partition, Index n_clusters, Executor& executor, double work_limit) {
   std::vector<Cluster>& clusters = partition.clusters;
   // Until a cluster's cut has been looked for, its whole error stands in for the gain.
   const auto is_known = [&](Index i) { return !clusters[i].cut.is_beyond.empty(); };
@@ -129,7 +138,7 @@ double split_to(Partition& partition, Index n_clusters, Executor& executor) {
     for (const Index i : unknown) offer(i);
     const auto [gain, parent] = by_gain.top();
     if (!is_known(parent)) continue;
-    if (gain == 0 || partition.size() >= n_clusters) return gain;
+    if (gain == 0 || partition.size() >= n_clusters || partition.work > work_limit) return gain;
     executor.checkpoint();
     by_gain.pop();
     apply_cut(partition, parent);

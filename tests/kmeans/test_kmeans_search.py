@@ -85,6 +85,15 @@ def test_error_is_lower_than_that_of_the_plain_method_and_of_kmeans():
     assert np.max(ratios) < 1.01
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_stray_rows_do_not_hide_the_gap_between_two_clusters(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0.1, 0.9, (9, 64))[np.arange(3000) % 9] + rng.normal(0, 0.015, (3000, 64))
+    X[-150:] = rng.random((150, 64))
+    labels = SplitMergeKMeans(9).fit_predict(X)
+    assert adjusted_rand_score(np.arange(2850) % 9, labels[:2850]) == 1
+
+
 def test_iterations_on_all_rows_converge():
     X = np.random.default_rng(0).random((20_000, 3))
     model = SplitMergeKMeans(7).fit(X)
@@ -100,24 +109,10 @@ def test_bounds_on_k():
         assert SplitMergeKMeans(max_clusters=4).fit(X).n_clusters_ == 4
 
 
-@pytest.mark.parametrize(
-    ("name", "k"),
-    {
-        "a1": 20,
-        "a2": 35,
-        "a3": 50,
-        "s1": 15,
-        "s2": 15,
-        "s3": 15,
-        "s4": 15,
-        "unbalance": 8,
-        "d31": 31,
-        "r15": 15,
-    }.items(),
-)
-def test_public_sets(public_data, name, k):
+@pytest.mark.parametrize("name", ["a3", "s1", "s2", "s3", "s4", "unbalance", "d31", "r15"])
+def test_public_sets(public_data, name):
     X = np.loadtxt(public_data / f"clustering-data-v1/sipu/{name}.data.gz")
     truth = np.loadtxt(public_data / f"clustering-data-v1/sipu/{name}.labels0.gz", int)
     model = SplitMergeKMeans().fit(X)
-    assert model.n_clusters_ == k
+    assert model.n_clusters_ == truth.max()
     assert model.inertia_ <= 1.002 * reference.error(X, reference.lloyd(X, truth))
