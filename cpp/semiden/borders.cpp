@@ -53,9 +53,9 @@ void move_regions(const RegionGraph& graph, Partition& partition, Executor& exec
       if (2 * region.rows > cluster_rows[labels[id]]) return;
       double all_weight = 1e-9;
       incidence.for_each_link(id, [&](const Link& link, Index) { all_weight += link.weight; });
-      // All of a region's edges together are worth this many votes.
+      // Staying put is worth this many votes, and so are all of the region's edges together.
       const double hold = 0.3 * std::sqrt(region.rows);
-      tally.propose(labels[id], 1 * hold);
+      tally.propose(labels[id], hold);
       incidence.for_each_link(id, [&](const Link& link, Index other) {
         if (link.weight > 0) tally.propose(labels[other], hold * link.weight / all_weight);
       });

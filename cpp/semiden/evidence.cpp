@@ -9,42 +9,65 @@
 namespace inkspread::semiden {
 namespace {
 
+constexpr double kMostContrast = 3;
+
 // What the rows say about the border between two regions.
 struct Border {
   // How much sparser the border is than the sparser region.
   double valley;
   // How much the regions differ in density.
   double contrast;
-  // How far their centres are apart beyond what halves of one shape give.
+  // 1 if the sparser region is a hill of its own, and 0 if it only slopes up to the border.
+  double prominence;
+  // How far their centres are apart, beyond what halves of one shape give.
   double bimodality;
-  // How much narrower the border is than the narrower region.
+  // The logarithm of the narrower region's width, and how much narrower the border is.
+  double width;
   double neck;
+  // The logarithm of how much longer than a compact shape the smaller region is.
+  double length;
   double thinness;
   // The mean weight of its edges.
   double mutuality;
 };
 
+// Single precision is ample for a score.
+double rough_log(double value) { return std::log(static_cast<float>(value)); }
+
 Border measure(const Region& first, const Region& second, const Link& link) {
   constexpr double kWidthOfChance = 20;
-  const double density =
-      std::min(first.spread.weight() / first.rows, second.spread.weight() / second.rows);
+  const double sparseness = std::log(link.weight / link.density);
+  const double one = first.sparseness / first.rows;
+  const double other = second.sparseness / second.rows;
+  const double balance = std::min(first.rows / second.rows, second.rows / first.rows);
   const double bimodality = first.spread.bimodality(second.spread);
-  const double width = std::min(first.width, second.width);
-  return {std::log(density * link.weight / link.density),
-          std::min(3.0, std::abs(first.sparseness / first.rows - second.sparseness / second.rows)),
-          bimodality > 4 ? std::min(bimodality - 4, 3.0) : 0,
-          std::log((width + kWidthOfChance) / (link.weight + kWidthOfChance)),
-          std::min(1.2, (first.thinness + second.thinness) / (first.rows + second.rows)),
-          link.weight / link.n_edges};
+
+  Border border{};
+  border.thinness = std::min(1.2, (first.thinness + second.thinness) / (first.rows + second.rows));
+  border.valley = sparseness + std::log(std::min(first.spread.weight() / first.rows,
+                                                 second.spread.weight() / second.rows));
+  border.contrast = std::min(kMostContrast, std::abs(one - other));
+  // On a line, chance alone leaves deep drops.
+  const double drop = sparseness - std::max(one, other) - 3 * std::max(0.0, border.thinness - 0.75);
+  border.prominence = std::clamp(2 * (drop + 0.1), 0.0, 1.0);
+  border.bimodality = bimodality > 4 ? std::min(bimodality - 4, 3.0) : 0;
+  border.bimodality *= std::min(1.0, 4 * balance);
+  border.width = rough_log(std::min(first.width, second.width) + kWidthOfChance);
+  border.neck = std::min(1.5, border.width - rough_log(link.weight + kWidthOfChance));
+  border.length =
+      std::max(0.0, rough_log(6 * std::min(first.rows, second.rows)) - 2 * border.width);
+  border.mutuality = link.weight / link.n_edges;
+  return border;
 }
 
 }  // namespace
 
+// More rows give chance more tries at a valley. Must-links can mend a needless split.
 Judge::Judge(double n_rows, double min_rows, bool has_votes)
     : root_rows_(std::sqrt(n_rows)),
       min_rows_(min_rows),
-      threshold_(-0.24 + 0.15 * std::clamp(std::log(n_rows / 1000), -2.3, 2.0) -
-                 (has_votes ? 0.25 : 0)) {}
+      threshold_(-0.97 + 0.26 * std::clamp(std::log(n_rows / 1000), -2.3, 1.2) -
+                 (has_votes ? 0.22 : 0)) {}
 
 std::optional<float> Judge::urgency(const Region& first, const Region& second,
                                     const Link& link) const {
@@ -52,28 +75,31 @@ std::optional<float> Judge::urgency(const Region& first, const Region& second,
   const double vote = link.vote + class_vote;
   const double smaller = std::min(first.rows, second.rows);
   const double larger = std::max(first.rows, second.rows);
-  const bool is_small = smaller < 0.3 * root_rows_;
   const bool is_wanted = vote > kDecisiveVote;
-  if (!is_wanted && (link.weight == 0 || (vote < -kDecisiveVote && !is_small))) return {};
+  // One wrong pair is not to chip a piece off a cluster.
+  const bool is_vetoed = vote < -kDecisiveVote && smaller >= 0.3 * root_rows_;
+  if (is_vetoed || (link.weight == 0 && !is_wanted)) return {};
 
-  const double size = std::log(smaller * larger / (smaller + larger) / root_rows_);
-  double urgency = is_wanted ? -2.8 + 1.2 * size : -std::numeric_limits<float>::max();
+  const double size = rough_log(smaller * larger / (smaller + larger) / root_rows_);
+  double urgency = is_wanted ? 1.2 * size - 2.8 : -std::numeric_limits<float>::max();
   if (link.weight > 0) {
     const Border border = measure(first, second, link);
-    const double evidence = border.valley +
-                            0.9 * border.contrast * std::clamp(2 * border.valley, 0.0, 1.0) +
-                            0.45 * border.bimodality + 0.45 * border.neck;
-    const double doubt = threshold_ + 1.8 * border.thinness + 0.9 * border.mutuality +
+    const double evidence = border.valley + border.contrast * border.prominence +
+                            0.45 * border.bimodality + 0.6 * border.neck +
+                            0.6 * (std::min(border.width, 4.3) - 4);
+    const double doubt = threshold_ + 0.4 * border.length + 2.8 * border.thinness +
+                         0.9 * border.mutuality +
                          0.27 * std::min(3.0, std::sqrt(root_rows_ / smaller)) +
-                         0 * std::min(1.5, std::log(larger / smaller));
+                         0.25 * std::min(1.5, rough_log(larger / smaller));
     const bool is_fragment = smaller < min_rows_ && link.weight >= 1;
-    if (evidence > doubt && !is_wanted && !is_fragment) return {};
-    urgency =
-        std::max(urgency, std::log(link.weight) - 1.6 * size - 1.5 * border.valley -
-                              0.55 * border.contrast - 0.8 * border.bimodality - 0 * border.neck);
+    const bool is_background =
+        border.contrast == kMostContrast && border.prominence == 0 && border.bimodality == 0;
+    if (evidence > doubt && !is_wanted && !is_fragment && !is_background) return {};
+    urgency = std::max(urgency, rough_log(link.weight) - 1.6 * size - 1.5 * border.valley -
+                                    0.55 * border.contrast - 0.8 * border.bimodality);
   }
-  return static_cast<float>(
-      urgency + 1.6 * vote / std::sqrt(std::max(1.0, link.turnout + std::abs(class_vote))));
+  const double turnout = std::max(1.0, link.turnout + std::abs(class_vote));
+  return static_cast<float>(urgency + 1.6 * vote / std::sqrt(turnout));
 }
 
 }  // namespace inkspread::semiden

@@ -11,9 +11,12 @@ namespace {
 
 using Sample = std::vector<float>;
 
+constexpr Index kEnough = 4096;
+// The sparseness that the rim of a flat cluster adds.
+constexpr double kRim = 0.6;
+
 // The sparseness of evenly spaced rows of a cluster, rising.
 void sample_rows(const Terrain& terrain, Buckets::List sites, Sample& sample) {
-  constexpr double kEnough = 4096;
   double rows = 0;
   for (const Index site : sites) rows += terrain.ground[site].rows;
   const double step = std::max(1.0, rows / kEnough);
@@ -56,17 +59,37 @@ Index count_before_dip(const Sample& sample, double window) {
   return count;
 }
 
-// Tukey's far fence, or the dip if that comes first. A flat cluster has a narrow range of densities
-// and so a close fence, while a Gaussian keeps its tail.
-double fence_of(const Sample& sample, double dimension) {
-  constexpr double kRanges = 4;
-  constexpr double kLeastRange = 0.3;
+// Tukey's fence, widened with the range: a flat cluster gets a close one, and a Gaussian keeps its
+// tail. The dip takes its place if that comes first. `emptiest` is a high sparseness in all the
+// data.
+double fence_of(const Sample& sample, double dimension, double emptiest) {
   const double scale = std::sqrt(std::max(1.0, dimension / 2));
-  const Index count = count_before_dip(sample, 0.7 * scale);
+  const Index all = length(sample);
+  Index count = count_before_dip(sample, 0.7 * scale);
+  // A large second hump in a place that is far from empty is the cluster, around a dense core.
+  if (3 * count < 2 * all && sample[(count + all) / 2] < emptiest - 1.2 * scale) count = all;
   const double upper = sample[3 * count / 4];
-  const double fence = upper + kRanges * std::max(kLeastRange * scale, upper - sample[count / 4]);
-  return count == length(sample) ? fence
-                                 : std::min(fence, (sample[count - 1] + sample[count]) / 2.0);
+  const double range = (upper - sample[count / 4]) / std::min(scale, dimension / 2);
+  double fence = upper + scale * std::max(0.8, 3.3 * std::pow(range, 2.5));
+  // Any cluster thins out at its rim. With hardly a row beyond that, there is no background.
+  if (sample[all - 1 - all / 100] < fence + kRim * scale) fence += kRim * scale;
+  return count == all ? fence : std::min(fence, (sample[count - 1] + sample[count]) / 2.0);
+}
+
+float quantile(Sample& values, double share) {
+  const auto place = values.begin() + static_cast<Index>(share * length(values));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+template <class Wanted>
+Sample sample_everywhere(const Terrain& terrain, Wanted is_wanted) {
+  const Index n_sites = length(terrain.ground);
+  Sample sample;
+  for (Index site = 0; site < n_sites; site += ceil_div(n_sites, kEnough)) {
+    if (is_wanted(site)) sample.push_back(terrain.ground[site].sparseness);
+  }
+  return sample;
 }
 
 }  // namespace
@@ -76,18 +99,33 @@ Buffer<char> find_background(const Terrain& terrain, const Partition& partition,
   const Index n_sites = length(terrain.ground);
   const Buckets members(n_sites, partition.n_clusters, executor,
                         [&](Index site) { return partition.labels[site]; });
+  Sample everywhere = sample_everywhere(terrain, [](Index) { return true; });
+  const double emptiest = quantile(everywhere, 0.97);
   Buffer<char> is_background(n_sites, 0);
+  std::vector<float> peaks(partition.n_clusters);
+  std::vector<float> medians(partition.n_clusters);
   const Index grain = ceil_div(partition.n_clusters * (1 << 14), n_sites);
   executor.for_each_range(partition.n_clusters, grain, [&](Index begin, Index end, int) {
     Sample sample;
     for (Index cluster = begin; cluster < end; ++cluster) {
       if (members[cluster].size() == 0) continue;
       sample_rows(terrain, members[cluster], sample);
-      const double fence = fence_of(sample, terrain.dimension);
+      peaks[cluster] = sample[sample.size() / 50];
+      medians[cluster] = sample[sample.size() / 2];
+      const double fence = fence_of(sample, terrain.dimension, emptiest);
       for (const Index site : members[cluster]) {
         is_background[site] = terrain.ground[site].sparseness > fence;
       }
     }
+  });
+
+  // Chance can set a pocket of the background apart as a cluster. It is no denser than the rest.
+  Sample found = sample_everywhere(terrain, [&](Index site) { return is_background[site] != 0; });
+  if (length(found) < std::max<Index>(20, length(everywhere) / 50)) return is_background;
+  const double level = quantile(found, 0.5);
+  in_parallel(n_sites, executor, [&](Index site) {
+    const Label cluster = partition.labels[site];
+    is_background[site] |= peaks[cluster] > level - 2 * kRim && medians[cluster] < level + kRim;
   });
   return is_background;
 }

@@ -9,6 +9,10 @@ namespace inkspread::semiden {
 namespace {
 
 constexpr double kWideGap = 6;
+constexpr double kSmoothing = 0.25;
+constexpr double kStridePerSpacing = 1.4;
+// In more dimensions the density itself varies so much within a cluster that it hides the valleys.
+constexpr double kMostDimensions = 5;
 constexpr double kMostSparseness = 200;
 constexpr Index kSamples = 1 << 12;
 
@@ -84,22 +88,28 @@ Terrain survey_terrain(const Sites& sites, Index spike_rows, Executor& executor)
   const std::vector<double> thinness =
       sample_sites(sites, [&](Index site) { return terrain.ground[site].thinness; });
   const double total = std::accumulate(thinness.begin(), thinness.end(), 1e-9);
-  terrain.dimension = std::clamp<double>(length(thinness) / total, 1, sites.tree.n_columns());
+  terrain.dimension = std::clamp<double>(length(thinness) / total, 1,
+                                         std::min<double>(kMostDimensions, sites.tree.n_columns()));
 
   const bool has_repeats = sites.size() < sites.n_finite_rows;
   in_parallel(sites.size(), executor, [&](Index site) {
     Ground& ground = terrain.ground[site];
-    const auto smoothed = [&](const auto& values) {
+    const auto smoothed = [&](const auto& values, double least, double most) {
       double sum = 0;
-      for (Index i = 0; i < ground.n_near; ++i) sum += values[neighbors.of(site)[i]];
-      return (1 - 0.3) * values[site] + 0.3 * sum / ground.n_near;
+      for (Index i = 0; i < ground.n_near; ++i)
+        sum += std::clamp<double>(values[neighbors.of(site)[i]], least, most);
+      return (1 - kSmoothing) * values[site] + kSmoothing * sum / ground.n_near;
     };
-    const double spacing = smoothed(log_spacing);
-    const double crowding = has_repeats ? std::log(smoothed(sites.repeats) / fewest) : 0;
+    // Within bounds, or a row next to a dense cluster would look dense itself.
+    const double leeway = 2 / terrain.dimension;
+    const double spacing =
+        smoothed(log_spacing, log_spacing[site] - leeway, log_spacing[site] + leeway);
+    const double crowding =
+        has_repeats ? std::log(smoothed(sites.repeats, 0, 4.0 * sites.repeats[site]) / fewest) : 0;
     ground.sparseness = static_cast<float>(
         std::clamp(terrain.dimension * spacing - crowding, -kMostSparseness, kMostSparseness));
     ground.density = std::exp(-static_cast<double>(ground.sparseness));
-    ground.stride = 1.5 * unit * std::exp(spacing);
+    ground.stride = kStridePerSpacing * unit * std::exp(spacing);
   });
   return terrain;
 }

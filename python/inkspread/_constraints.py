@@ -75,7 +75,7 @@ def check_partial_labels(partial_labels: ArrayLike | None, n_rows: int) -> Label
 def _bounded_rows(X: Array, rows: Indices) -> tuple[Floats, Array]:
     """Those rows with each column scaled and clipped to its bulk, and which of them are finite."""
     values = X[rows].astype(np.float64)
-    is_finite = np.isfinite(values).all(axis=1)
+    is_finite = np.asarray(np.isfinite(values).all(axis=1))
     if is_finite.any():
         low, high = np.quantile(values[is_finite], [0.01, 0.99], axis=0, method="nearest") / 2
         values = (np.clip(values / 2, low, high) - low) / np.where(high > low, high - low, 1)

@@ -1,0 +1,65 @@
+"""SemiDen's scores on the open suite, with and without constraints."""
+
+import argparse
+import math
+
+import numpy as np
+
+from bench.constraints import fast_hdbscan_labels, random_pairs, semiden
+from bench.datasets import is_held_out, open_suite
+from bench.scores import noise_found, score
+
+MULTI_DENSITY = {
+    *(f"sipu/{name}" for name in ["compound", "jain", "pathbased", "flame", "aggregation"]),
+    *("sipu/unbalance", "graves/dense", "fcps/lsun", "fcps/atom", "wut/z2", "wut/x2", "wut/mk4"),
+    *("other/hdbscan", "other/chameleon_t8_8k"),
+}
+
+
+def peer(X, pairs):
+    size = math.isqrt(len(X))
+    return fast_hdbscan_labels(X, pairs["cannot_link"], min_cluster_size=size, min_samples=5)
+
+
+def measure(cluster, X, references, n_pairs, wrong, n_draws):
+    """The mean over the draws of the score, and of the share of true noise found."""
+    results = []
+    for seed in range(n_draws if n_pairs else 1):
+        labels = cluster(X, random_pairs(references[0], n_pairs, seed, wrong))
+        best = max(score(reference, labels) for reference in references[: 1 if n_pairs else None])
+        results.append((best, noise_found(references[0], labels)))
+    return np.mean(results, axis=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", action="store_true", help="also run fast_hdbscan, which is slow")
+    runs = [
+        ("robust", semiden(), 0, 0, 1),
+        ("robust", semiden(), 20, 0, 5),
+        ("robust", semiden(), 100, 0, 5),
+        ("robust", semiden(), 100, 0.05, 5),
+        ("robust", semiden(), 1000, 0, 1),
+        ("paper", semiden(algorithm="paper"), 0, 0, 1),
+        ("paper", semiden(algorithm="paper"), 100, 0, 1),
+    ]
+    if parser.parse_args().peer:
+        runs.append(("fast_hdbscan, size sqrt(n)", peer, 100, 0, 1))
+    sets = list(open_suite())
+    held_out = np.array([is_held_out(position) for position in range(len(sets))])
+    multi = np.array([name in MULTI_DENSITY for name, _, _ in sets])
+    print("| method | pairs | wrong | all | tuning | held out | multi-density | noise found |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for name, cluster, n_pairs, wrong, n_draws in runs:
+        scores, found = np.transpose(
+            [measure(cluster, X, references, n_pairs, wrong, n_draws) for _, X, references in sets]
+        )
+        parts = [scores, scores[~held_out], scores[held_out], scores[multi]]
+        means = " | ".join(f"{part.mean():.3f}" for part in parts)
+        print(
+            f"| {name} | {n_pairs} | {wrong:.0%} | {means} | {np.nanmean(found):.0%} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

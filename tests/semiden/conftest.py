@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["robust", "paper"])
+def algorithm(request):
+    return request.param
