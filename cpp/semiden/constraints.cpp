@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/radix_sort.hpp"
 #include "base/union_find.hpp"
 
 namespace inkspread::semiden {
@@ -69,6 +70,14 @@ Constraints::Constraints(const Rows& rows, const Knowledge& knowledge, Executor&
                            [&](Index member) { return members_[member].group; });
   rival_ends_ = Buckets(2 * length(cannot_links_), n_groups(), executor,
                         [&](Index end) { return members_[member_at(cannot_links_, end)].group; });
+}
+
+void Constraints::find_sites_of(Index group, const Sites& sites, Buffer<Site>& found,
+                                Executor& executor) const {
+  found.clear();
+  for (const Index member : group_members_[group])
+    found.push_back(sites.of_row[members_[member].row]);
+  if (found.size() > 1) radix_sort(found, 31, [](Site site) { return site; }, executor);
 }
 
 // A row that is not finite is noise: that keeps its cannot-links, and its class is ignored.

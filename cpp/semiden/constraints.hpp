@@ -44,12 +44,16 @@ class Constraints {
   const std::vector<Pair>& cannot_links() const { return cannot_links_; }
 
   Index n_groups() const { return length(group_classes_); }
-  Buckets::List members_of(Index group) const { return group_members_[group]; }
+
   ClassId class_of(Index group) const { return group_classes_[group]; }
+
+  // One site per row of the group, in rising order and so not in that of the rows.
+  void find_sites_of(Index group, const Sites& sites, Buffer<Site>& found,
+                     Executor& executor) const;
 
   // Whether the group is known to be part of a cluster, unlike a row with cannot-links only.
   bool needs_cluster(Index group) const {
-    return members_of(group).size() > 1 || class_of(group) != kNoClass;
+    return group_members_[group].size() > 1 || class_of(group) != kNoClass;
   }
 
   // Calls visit(group) for the far end of each cannot-link of this group.

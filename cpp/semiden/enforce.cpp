@@ -18,14 +18,9 @@ std::vector<Label> enforce(const Constraints& constraints, const Sites& sites, I
   Buffer<char> is_settled(sites.size(), 0);
   Tally tally(most_clusters);
 
-  // Sites in rising order, so that ties do not depend on the order of the rows.
   Buffer<Site> places;
   const auto count_votes = [&](Index group) {
-    places.clear();
-    for (const Index member : constraints.members_of(group)) {
-      places.push_back(sites.of_row[constraints.members()[member].row]);
-    }
-    if (places.size() > 1) radix_sort(places, 31, [](Site site) { return site; }, executor);
+    constraints.find_sites_of(group, sites, places, executor);
     if (!constraints.needs_cluster(group) && labels[places[0]] == kNoise) return;
     in_order(length(places), executor, [&](Index i) {
       const Site site = places[i];

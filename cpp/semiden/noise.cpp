@@ -15,10 +15,16 @@ constexpr Index kEnough = 4096;
 // The sparseness that the rim of a flat cluster adds.
 constexpr double kRim = 0.6;
 
-// The sparseness of evenly spaced rows of a cluster, rising.
-void sample_rows(const Terrain& terrain, Buckets::List sites, Sample& sample) {
+// The sparseness of evenly spaced rows of a cluster, rising. Returns how much each is worth as
+// evidence, which is less than 1 if rows repeat.
+double sample_rows(const Terrain& terrain, Buckets::List sites, Sample& sample) {
   double rows = 0;
-  for (const Index site : sites) rows += terrain.ground[site].rows;
+  double squares = 0;
+  for (const Index site : sites) {
+    const double own = terrain.ground[site].rows;
+    rows += own;
+    squares += own * own;
+  }
   const double step = std::max(1.0, rows / kEnough);
   sample.clear();
   double passed = 0;
@@ -27,11 +33,12 @@ void sample_rows(const Terrain& terrain, Buckets::List sites, Sample& sample) {
     while (length(sample) * step < passed) sample.push_back(terrain.ground[site].sparseness);
   }
   std::sort(sample.begin(), sample.end());
+  return std::min(1.0, rows * rows / squares / length(sample));
 }
 
 // A cluster's own tail thins out steadily, while background makes a second hump in the histogram of
 // sparseness. Returns the number of rows before the dip between the two, or of all rows.
-Index count_before_dip(const Sample& sample, double window) {
+Index count_before_dip(const Sample& sample, double worth, double window) {
   constexpr Index kBinsPerWindow = 4;
   constexpr Index kBins = 160;
   const Index count = length(sample);
@@ -43,7 +50,7 @@ Index count_before_dip(const Sample& sample, double window) {
     before.push_back(std::lower_bound(sample.begin(), sample.end(), edge) - sample.begin());
   }
   const auto height = [&](Index bin) {
-    return static_cast<double>(before[bin + kBinsPerWindow] - before[bin]);
+    return worth * (before[bin + kBinsPerWindow] - before[bin]);
   };
   const auto rises = [](double low, double high) {
     return high >= 1.3 * low && std::sqrt(high) - std::sqrt(low) >= 1.5;
@@ -62,10 +69,10 @@ Index count_before_dip(const Sample& sample, double window) {
 // Tukey's fence, widened with the range: a flat cluster gets a close one, and a Gaussian keeps its
 // tail. The dip takes its place if that comes first. `emptiest` is a high sparseness in all the
 // data.
-double fence_of(const Sample& sample, double dimension, double emptiest) {
+double fence_of(const Sample& sample, double worth, double dimension, double emptiest) {
   const double scale = std::sqrt(std::max(1.0, dimension / 2));
   const Index all = length(sample);
-  Index count = count_before_dip(sample, 0.7 * scale);
+  Index count = count_before_dip(sample, worth, 0.7 * scale);
   // A large second hump in a place that is far from empty is the cluster, around a dense core.
   if (3 * count < 2 * all && sample[(count + all) / 2] < emptiest - 1.2 * scale) count = all;
   const double upper = sample[3 * count / 4];
@@ -109,10 +116,10 @@ Buffer<char> find_background(const Terrain& terrain, const Partition& partition,
     Sample sample;
     for (Index cluster = begin; cluster < end; ++cluster) {
       if (members[cluster].size() == 0) continue;
-      sample_rows(terrain, members[cluster], sample);
+      const double worth = sample_rows(terrain, members[cluster], sample);
       peaks[cluster] = sample[sample.size() / 50];
       medians[cluster] = sample[sample.size() / 2];
-      const double fence = fence_of(sample, terrain.dimension, emptiest);
+      const double fence = fence_of(sample, worth, terrain.dimension, emptiest);
       for (const Index site : members[cluster]) {
         is_background[site] = terrain.ground[site].sparseness > fence;
       }

@@ -134,8 +134,8 @@ class Expansion {
     }
     if (known != kNoClass) cluster_class_ = known;
     constraints_.for_each_rival(group, [&](Index rival) { barred_from_[rival] = cluster_; });
-    for (const Index member : constraints_.members_of(group)) {
-      const Site tied = sites_.of_row[constraints_.members()[member].row];
+    constraints_.find_sites_of(group, sites_, tied_, executor_);
+    for (const Site tied : tied_) {
       if (open_.contains(tied)) take(tied);
     }
   }
@@ -158,6 +158,7 @@ class Expansion {
   ClassId cluster_class_ = kNoClass;
   std::vector<Site> frontier_;
   std::vector<Site> reached_;
+  Buffer<Site> tied_;
   std::vector<Site> skipped_;
 };
 

@@ -65,9 +65,11 @@ Index cut_into_regions(const Sites& sites, const Terrain& terrain, Buffer<Region
   return n_regions;
 }
 
-Region region_at(const Sites& sites, const Ground& ground, Index site) {
+Region region_at(const Sites& sites, const std::vector<Index>& columns, const Ground& ground,
+                 Index site) {
   Spread::Point point{};
-  if (sites.tree.n_columns() <= Spread::kMaxColumns) sites.tree.sites().read(site, point.data());
+  for (Index i = 0; i < length(columns); ++i)
+    point[i] = sites.tree.sites().column(columns[i])[site];
   const double rows = ground.rows;
   return {rows,
           rows * ground.sparseness,
@@ -107,6 +109,8 @@ RegionGraph find_regions(const Sites& sites, const Terrain& terrain, Buffer<Regi
   const Index n_regions = cut_into_regions(sites, terrain, region_of, executor);
   const Buckets members(sites.size(), n_regions, executor,
                         [&](Index site) { return region_of[site]; });
+  std::vector<Index> columns = sites.varying_columns();
+  if (length(columns) > Spread::kMaxColumns) columns.clear();
   RegionGraph graph{Buffer<Region>(n_regions), {}};
   std::vector<std::vector<Link>> found(ceil_div(n_regions, kGrain));
   executor.for_each_range(n_regions, kGrain, [&](Index begin, Index end, int) {
@@ -114,7 +118,7 @@ RegionGraph find_regions(const Sites& sites, const Terrain& terrain, Buffer<Regi
     for (Index region = begin; region < end; ++region) {
       const Index start = length(links);
       for (const Index site : members[region]) {
-        graph.regions[region].add(region_at(sites, terrain.ground[site], site));
+        graph.regions[region].add(region_at(sites, columns, terrain.ground[site], site));
         for (Index i = 0; i < sites.neighbors.k; ++i) {
           const Site other = sites.neighbors.of(site)[i];
           if (region_of[other] == region) continue;

@@ -29,6 +29,14 @@ Sites survey(KdTree tree, Buffer<Site> of_row, std::optional<Index> n_neighbors,
 
 }  // namespace
 
+std::vector<Index> Sites::varying_columns() const {
+  std::vector<Index> columns;
+  for (Index column = 0; column < tree.n_columns(); ++column) {
+    if (tree.box(0)[column] < tree.box(0)[tree.n_columns() + column]) columns.push_back(column);
+  }
+  return columns;
+}
+
 Sites find_sites(const Rows& rows, const Frame& frame, std::optional<Index> n_neighbors,
                  Executor& executor) {
   executor.stage("building the tree");

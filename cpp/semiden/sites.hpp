@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "neighbors/kd_tree.hpp"
 #include "neighbors/knn.hpp"
@@ -23,6 +24,9 @@ struct Sites {
   Index k;
 
   Index size() const { return tree.size(); }
+
+  // Needs a site or more.
+  std::vector<Index> varying_columns() const;
 };
 
 Sites find_sites(const Rows& rows, const Frame& frame, std::optional<Index> n_neighbors,

@@ -88,8 +88,9 @@ Terrain survey_terrain(const Sites& sites, Index spike_rows, Executor& executor)
   const std::vector<double> thinness =
       sample_sites(sites, [&](Index site) { return terrain.ground[site].thinness; });
   const double total = std::accumulate(thinness.begin(), thinness.end(), 1e-9);
-  terrain.dimension = std::clamp<double>(length(thinness) / total, 1,
-                                         std::min<double>(kMostDimensions, sites.tree.n_columns()));
+  terrain.dimension =
+      std::clamp<double>(length(thinness) / total, 1,
+                         std::min<double>(kMostDimensions, length(sites.varying_columns())));
 
   const bool has_repeats = sites.size() < sites.n_finite_rows;
   in_parallel(sites.size(), executor, [&](Index site) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "semiden/sites.hpp"
 
@@ -46,9 +47,13 @@ struct Terrain {
 
   // The least density met along an edge.
   double edge_density(Index first, Index second, double distance) const {
-    const Ground& sparser = ground[ground[first].density < ground[second].density ? first : second];
-    if (distance <= sparser.stride) return sparser.density;
-    return sparser.density * std::max(1e-30, std::pow(sparser.stride / distance, dimension));
+    if (ground[second].density < ground[first].density) std::swap(first, second);
+    const Ground& sparser = ground[first];
+    // A pile of repeats among single rows fills no space around it.
+    const double pile = sparser.rows / ground[second].rows;
+    const double density = pile >= 8 ? sparser.density / pile : sparser.density;
+    if (distance <= sparser.stride) return density;
+    return density * std::max(1e-30, std::pow(sparser.stride / distance, dimension));
   }
 };
 

@@ -14,12 +14,12 @@ MAX_PAIRS = 100_000_000
 
 
 def _whole_numbers(values: Any, name: str) -> Array:
-    array = np.asarray(values)
-    if array.dtype.kind == "O":
-        try:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "O":
             array = array.astype(np.float64)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"{name} must hold whole numbers: {error}.") from error
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be an array of whole numbers: {error}") from error
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must hold whole numbers, not {array.dtype}.")
     return array
