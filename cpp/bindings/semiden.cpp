@@ -38,6 +38,8 @@ py::dict fit(const py::array& table, const Array<Index>& must_link, const Array<
   parts["density_levels"] = to_numpy(std::move(result.levels));
   parts["eps"] = to_numpy(std::move(result.eps));
   parts["cluster_sizes"] = to_numpy(std::move(result.cluster_sizes));
+  parts["cluster_centers"] =
+      to_numpy(std::move(result.cluster_centers), {n_clusters, rows.n_columns});
   parts["cluster_bounds"] =
       to_numpy(std::move(result.cluster_bounds), {n_clusters, 2, rows.n_columns});
   parts["n_neighbors"] = result.n_neighbors;

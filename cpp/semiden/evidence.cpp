@@ -36,6 +36,7 @@ double rough_log(double value) { return std::log(static_cast<float>(value)); }
 
 Border measure(const Region& first, const Region& second, const Link& link) {
   constexpr double kWidthOfChance = 20;
+  constexpr double kOneShape = 4.25;
   const double sparseness = std::log(link.weight / link.density);
   const double one = first.sparseness / first.rows;
   const double other = second.sparseness / second.rows;
@@ -49,13 +50,13 @@ Border measure(const Region& first, const Region& second, const Link& link) {
   border.contrast = std::min(kMostContrast, std::abs(one - other));
   // On a line, chance alone leaves deep drops.
   const double drop = sparseness - std::max(one, other) - 3 * std::max(0.0, border.thinness - 0.75);
-  border.prominence = std::clamp(2 * (drop + 0.1), 0.0, 1.0);
-  border.bimodality = bimodality > 4 ? std::min(bimodality - 4, 3.0) : 0;
+  border.prominence = std::clamp(2 * (drop + 0.22), 0.0, 1.0);
+  border.bimodality = bimodality > kOneShape ? std::min(bimodality - kOneShape, 3.0) : 0;
   border.bimodality *= std::min(1.0, 4 * balance);
   border.width = rough_log(std::min(first.width, second.width) + kWidthOfChance);
-  border.neck = std::min(1.5, border.width - rough_log(link.weight + kWidthOfChance));
+  border.neck = std::min(1.7, border.width - rough_log(link.weight + kWidthOfChance));
   border.length =
-      std::max(0.0, rough_log(6 * std::min(first.rows, second.rows)) - 2 * border.width);
+      std::max(0.0, rough_log(16 * std::min(first.rows, second.rows)) - 2 * border.width);
   border.mutuality = link.weight / link.n_edges;
   return border;
 }
@@ -66,8 +67,8 @@ Border measure(const Region& first, const Region& second, const Link& link) {
 Judge::Judge(double n_rows, double min_rows, bool has_votes)
     : root_rows_(std::sqrt(n_rows)),
       min_rows_(min_rows),
-      threshold_(-0.97 + 0.26 * std::clamp(std::log(n_rows / 1000), -2.3, 1.2) -
-                 (has_votes ? 0.22 : 0)) {}
+      threshold_(-0.82 + 0.27 * std::clamp(std::log(n_rows / 1000), -2.3, 1.2) -
+                 (has_votes ? 0.25 : 0)) {}
 
 std::optional<float> Judge::urgency(const Region& first, const Region& second,
                                     const Link& link) const {
@@ -84,19 +85,19 @@ std::optional<float> Judge::urgency(const Region& first, const Region& second,
   double urgency = is_wanted ? 1.2 * size - 2.8 : -std::numeric_limits<float>::max();
   if (link.weight > 0) {
     const Border border = measure(first, second, link);
-    const double evidence = border.valley + border.contrast * border.prominence +
-                            0.45 * border.bimodality + 0.6 * border.neck +
-                            0.6 * (std::min(border.width, 4.3) - 4);
-    const double doubt = threshold_ + 0.4 * border.length + 2.8 * border.thinness +
-                         0.9 * border.mutuality +
-                         0.27 * std::min(3.0, std::sqrt(root_rows_ / smaller)) +
-                         0.25 * std::min(1.5, rough_log(larger / smaller));
+    const double evidence = border.valley + 1.1 * border.contrast * border.prominence +
+                            0.5 * border.bimodality + 0.55 * border.neck +
+                            0.85 * (std::min(border.width, 4.3) - 4);
+    const double doubt = threshold_ + 0.43 * border.length +
+                         2.55 * std::max(0.44, border.thinness) + 0.88 * border.mutuality +
+                         0.38 * std::min(3.0, std::sqrt(root_rows_ / smaller)) +
+                         0.28 * std::min(1.5, rough_log(larger / smaller));
     const bool is_fragment = smaller < min_rows_ && link.weight >= 1;
     const bool is_background =
         border.contrast == kMostContrast && border.prominence == 0 && border.bimodality == 0;
     if (evidence > doubt && !is_wanted && !is_fragment && !is_background) return {};
-    urgency = std::max(urgency, rough_log(link.weight) - 1.6 * size - 1.5 * border.valley -
-                                    0.55 * border.contrast - 0.8 * border.bimodality);
+    urgency = std::max(urgency, rough_log(link.weight) - 2.15 * size - 2.85 * border.valley -
+                                    0.75 * border.contrast - 0.77 * border.bimodality);
   }
   const double turnout = std::max(1.0, link.turnout + std::abs(class_vote));
   return static_cast<float>(urgency + 1.6 * vote / std::sqrt(turnout));

@@ -91,6 +91,31 @@ std::vector<double> find_bounds(const Rows& rows, const Buffer<Label>& labels, I
   return bounds;
 }
 
+// Unlike the mean, the densest row lies inside a cluster of any shape.
+std::vector<double> find_centers(const Rows& rows, const Buffer<Label>& labels, Index n_clusters,
+                                 const Buffer<double>& density, const Sites& sites,
+                                 Executor& executor) {
+  std::vector<double> least(n_clusters, kInfinity);
+  std::vector<Index> densest(n_clusters, -1);
+  const auto standing = [&](Index row) {
+    return std::pair(-sites.repeats[sites.of_row[row]], sites.of_row[row]);
+  };
+  in_order(rows.n_rows, executor, [&](Index row) {
+    const Label label = labels[row];
+    if (label == kNoise || density[row] > least[label]) return;
+    const bool is_tied = density[row] == least[label] && densest[label] >= 0;
+    if (is_tied && standing(row) >= standing(densest[label])) return;
+    least[label] = density[row];
+    densest[label] = row;
+  });
+  std::vector<double> centers;
+  for (const Index row : densest) {
+    for (Index column = 0; column < rows.n_columns; ++column)
+      centers.push_back(rows.at(row, column));
+  }
+  return centers;
+}
+
 template <class Value>
 Buffer<Value> for_rows(const Buffer<Value>& of_sites, Value missing, const Sites& sites,
                        Executor& executor) {
@@ -132,11 +157,15 @@ Fit fit(const Rows& rows, const Knowledge& knowledge, const Settings& settings,
   std::vector<double> bounds = find_bounds(rows, labels, length(sizes), executor);
   for (double& density : levels.density) density /= frame.scale;
   for (double& eps : levels.eps) eps /= frame.scale;
+  Buffer<double> density =
+      for_rows(levels.density, std::numeric_limits<double>::quiet_NaN(), sites, executor);
+  std::vector<double> centers = find_centers(rows, labels, length(sizes), density, sites, executor);
   return {std::move(labels),
-          for_rows(levels.density, std::numeric_limits<double>::quiet_NaN(), sites, executor),
+          std::move(density),
           for_rows(levels.level, -1, sites, executor),
           std::move(levels.eps),
           std::move(sizes),
+          std::move(centers),
           std::move(bounds),
           sites.k,
           rows.n_rows - sites.n_finite_rows,

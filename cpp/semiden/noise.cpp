@@ -14,6 +14,7 @@ using Sample = std::vector<float>;
 constexpr Index kEnough = 4096;
 // The sparseness that the rim of a flat cluster adds.
 constexpr double kRim = 0.6;
+constexpr double kClearlySparser = 3;
 
 // The sparseness of evenly spaced rows of a cluster, rising. Returns how much each is worth as
 // evidence, which is less than 1 if rows repeat.
@@ -130,6 +131,7 @@ Buffer<char> find_background(const Terrain& terrain, const Partition& partition,
   Sample found = sample_everywhere(terrain, [&](Index site) { return is_background[site] != 0; });
   if (length(found) < std::max<Index>(20, length(everywhere) / 50)) return is_background;
   const double level = quantile(found, 0.5);
+  if (level < quantile(everywhere, 0.25) + kClearlySparser) return is_background;
   in_parallel(n_sites, executor, [&](Index site) {
     const Label cluster = partition.labels[site];
     is_background[site] |= peaks[cluster] > level - 2 * kRim && medians[cluster] < level + kRim;

@@ -56,6 +56,8 @@ class SemiDen(Clusterer):
         Clusters count from 0 by falling size; -1 is noise.
     n_clusters_ : int
     cluster_sizes_ : ndarray of shape (n_clusters,)
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The densest row of each cluster.
     cluster_bounds_ : ndarray of shape (n_clusters, 2, n_features)
         The least and the greatest value of each column.
     density_ : ndarray of shape (n_samples,)
@@ -81,6 +83,7 @@ class SemiDen(Clusterer):
 
     labels_: Labels
     cluster_sizes_: Indices
+    cluster_centers_: Floats
     cluster_bounds_: Floats
     density_: Floats
     density_levels_: Labels
@@ -160,6 +163,7 @@ class SemiDen(Clusterer):
                 )
             self.labels_ = fit["labels"]
             self.cluster_sizes_ = fit["cluster_sizes"]
+            self.cluster_centers_ = fit["cluster_centers"]
             self.cluster_bounds_ = fit["cluster_bounds"]
             self.n_clusters_ = len(self.cluster_sizes_)
             self.density_ = fit["density"]
@@ -212,6 +216,7 @@ class SemiDen(Clusterer):
         return {
             "labels": self.labels_,
             "cluster_sizes": self.cluster_sizes_,
+            "cluster_centers": self.cluster_centers_,
             "cluster_bounds": self.cluster_bounds_,
             "density": self.density_,
             "density_levels": self.density_levels_,
@@ -226,6 +231,9 @@ class SemiDen(Clusterer):
         self.cluster_sizes_ = saved.take("cluster_sizes", np.int64, (None,), within=(1, MAX_EDGES))
         self.n_clusters_ = len(self.cluster_sizes_)
         clusters = (-1, self.n_clusters_ - 1)
+        self.cluster_centers_ = saved.take(
+            "cluster_centers", np.float64, (self.n_clusters_, width), within=(-_LARGEST, _LARGEST)
+        )
         self.cluster_bounds_ = saved.take(
             "cluster_bounds", np.float64, (self.n_clusters_, 2, width), within=(-_LARGEST, _LARGEST)
         )

@@ -63,12 +63,15 @@ def test_min_cluster_size(algorithm):
     assert model.cluster_sizes_.min() >= 31
 
 
-def test_sizes_and_bounds_describe_the_labels(algorithm):
+def test_sizes_centers_and_bounds_describe_the_labels(algorithm):
     X = mixture(np.random.default_rng(0), 900, 3).astype(np.float32)
     model = SemiDen(algorithm=algorithm).fit(X)
     members = [X[model.labels_ == cluster] for cluster in range(model.n_clusters_)]
     assert model.cluster_sizes_.tolist() == sorted(map(len, members), reverse=True)
     assert_array_equal(model.cluster_bounds_, [[rows.min(0), rows.max(0)] for rows in members])
+    for cluster, center in enumerate(model.cluster_centers_):
+        (row,) = np.flatnonzero((center == X).all(axis=1))
+        assert model.density_[row] == model.density_[model.labels_ == cluster].min()
 
 
 @pytest.mark.parametrize(
