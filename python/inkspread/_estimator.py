@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._checks import ROW_FORMAT, aligned
 from ._runtime import runtime
 from ._state import FORMAT_VERSION, SavedArrays, check_format_version
+from ._summary import Summary
 from ._types import Array
 
 
@@ -27,6 +28,27 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     n_threads: int | None
     verbose: bool
     n_features_in_: int
+
+    def summary(self) -> Summary:
+        """A table of the clusters: the size, centre and bounding box of each.
+
+        It prints as text, and its ``to_frame()`` gives a pandas DataFrame.
+
+        Examples
+        --------
+        >>> from inkspread import SplitMergeKMeans
+        >>> SplitMergeKMeans(2).fit([[0], [1], [2], [10], [14]]).summary()
+        cluster   size   x0 center         x0 range
+              0      3        1.00    0.00 to  2.00
+              1      2       12.00   10.00 to 14.00
+        """
+        check_is_fitted(self)
+        return Summary(
+            self._column_names(),
+            self.cluster_sizes_.copy(),
+            self.cluster_centers_.copy(),
+            self.cluster_bounds_.copy(),
+        )
 
     @abstractmethod
     def _export_fit(self) -> dict[str, Array]:
@@ -42,7 +64,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         )
 
     def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
-        return runtime(self.n_threads, self.verbose, f"{type(self).__name__}.{call}")
+        title = f"{type(self).__name__}.{call}"
+        # A stream of small chunks would otherwise leave a bar for each.
+        return runtime(self.n_threads, self.verbose, title, only_if_slow=call == "partial_fit")
 
     def _column_names(self) -> list[str]:
         if hasattr(self, "feature_names_in_"):
