@@ -1,11 +1,23 @@
 """Fast clustering of low-dimensional data."""
 
-from . import metrics
+from . import metrics, plot
 from ._files import load, save
 from ._kmeans import SplitMergeKMeans
 from ._semiden import SemiDen
+from ._summary import Summary
 from ._ualm.estimator import UALM
 from ._ualm.rules import Rules
 from ._ualm.sweep import sweep
 
-__all__ = ["UALM", "Rules", "SemiDen", "SplitMergeKMeans", "load", "metrics", "save", "sweep"]
+__all__ = [
+    "UALM",
+    "Rules",
+    "SemiDen",
+    "SplitMergeKMeans",
+    "Summary",
+    "load",
+    "metrics",
+    "plot",
+    "save",
+    "sweep",
+]
