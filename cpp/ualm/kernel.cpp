@@ -68,6 +68,26 @@ Kernel Kernel::cube(int dims, Coord reach) {
   return kernel;
 }
 
+Kernel Kernel::adjacent(int dims, int most_axes) {
+  Kernel kernel;
+  kernel.dims_ = dims;
+  kernel.stretch_.assign(dims, 1);
+  // On each axis, one slice for each number of steps taken so far.
+  const int n_slices = most_axes + 1;
+  kernel.first_row_ = Index{dims - 1} * n_slices;
+  for (int axis = 0; axis < dims; ++axis) {
+    for (int taken = 0; taken <= most_axes; ++taken) {
+      const int reach = taken < most_axes ? 1 : 0;
+      kernel.slices_.push_back({reach, length(kernel.entries_), 1});
+      for (int step = 0; step <= reach; ++step) {
+        kernel.entries_.push_back(axis + 1 < dims ? (axis + 1) * n_slices + taken + step : 1);
+      }
+    }
+  }
+  kernel.n_cells_ = kernel.moment(0);
+  return kernel;
+}
+
 double Kernel::moment(int power) const {
   std::vector<double> sums(slices_.size());
   for (Index number = length(slices_) - 1; number >= 0; --number) {

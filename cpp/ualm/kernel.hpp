@@ -31,6 +31,8 @@ class Kernel {
   static Kernel drop(const std::vector<Coord>& radii);
   // Ink 1 on every cell within `reach` on each axis.
   static Kernel cube(int dims, Coord reach);
+  // Ink 1 on every cell that is one step away on at most `most_axes` axes.
+  static Kernel adjacent(int dims, int most_axes);
 
   int dims() const { return dims_; }
   const std::vector<Slice>& slices() const { return slices_; }

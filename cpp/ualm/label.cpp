@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/union_find.hpp"
+#include "ualm/corners.hpp"
 #include "ualm/neighbor_walk.hpp"
 
 namespace inkspread::ualm {
@@ -61,18 +62,11 @@ UnionFind<CellId> unite_touching_runs(const CellTree& tree, const Runs& runs, co
             if (other >= first_own) {
               sets.unite(run, other);
             } else {
-              pairs.emplace_back(sets.find(run), other);
+              pairs.emplace_back(run, other);
             }
           }
           ++(last_place(run) < last_place(other) ? run : other);
         }
-      }
-      // Many of a task's runs touch the same earlier run, above all in many dimensions.
-      if (length(pairs) > 4 * grain && pairs.size() * 2 > pairs.capacity()) {
-        for (auto& pair : pairs) pair.first = sets.find(pair.first);
-        std::sort(pairs.begin(), pairs.end());
-        pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
-        pairs.reserve(4 * pairs.size());
       }
     });
   });
@@ -97,9 +91,11 @@ Regions label_components(std::shared_ptr<const Field> ink, Connectivity connecti
                          Executor& executor) {
   executor.stage("labelling cells");
   const int dims = ink->cells.dims();
-  const Kernel touch = connectivity == Connectivity::kFull
-                           ? Kernel::cube(dims, 1)
-                           : Kernel::drop(std::vector<Coord>(dims, 1));
+  // In many dimensions the near neighbours come first: the larger the regions that they make,
+  // the fewer cells have to search the far corners.
+  const int wanted = connectivity == Connectivity::kFull ? dims : 1;
+  int reached = dims <= 3 ? wanted : 1;
+  const Kernel touch = Kernel::adjacent(dims, reached);
   const Runs runs(ink->cells);
   UnionFind<CellId> sets = unite_touching_runs(ink->cells, runs, touch, executor);
 
@@ -109,7 +105,12 @@ Regions label_components(std::shared_ptr<const Field> ink, Connectivity connecti
     const CellId root = sets.find(run);
     of_run[run] = root == run ? count++ : of_run[root];
   }
-  return {std::move(ink), values_at(of_run, runs.of_cell)};
+  Buffer<Label> regions = values_at(of_run, runs.of_cell);
+  while (reached < wanted) {
+    reached = reached == 1 && dims > 5 ? 2 : wanted;
+    join_at_corners(ink->cells, Kernel::adjacent(dims, reached), regions, executor);
+  }
+  return {std::move(ink), std::move(regions)};
 }
 
 }  // namespace inkspread::ualm

@@ -66,6 +66,12 @@ class NeighborWalk {
   // `lines` are the cursors on the last axis. Lines with nothing in reach are skipped.
   template <class Use>
   void follow(const CellTree& targets, Index begin, Index end, Use&& use) {
+    follow(targets, begin, end, use, [](int, Index, Cursors&) {});
+  }
+
+  // prune(axis, node of `targets`, cursors) may drop cursors that are of no use under that node.
+  template <class Use, class Prune>
+  void follow(const CellTree& targets, Index begin, Index end, Use&& use, const Prune& prune) {
     if (targets.dims() != tree_.dims()) throw std::invalid_argument("the dimensions differ");
     Index first = begin;
     Index last = end - 1;
@@ -74,7 +80,7 @@ class NeighborWalk {
       first = targets.parent(axis, first);
       last = targets.parent(axis, last);
     }
-    follow_children(targets, 0, 0, use);
+    follow_children(targets, 0, 0, use, prune);
   }
 
  private:
@@ -83,13 +89,16 @@ class NeighborWalk {
     Index end;
   };
 
-  template <class Use>
-  void follow_children(const CellTree& targets, int axis, Index parent, Use& use) {
+  template <class Use, class Prune>
+  void follow_children(const CellTree& targets, int axis, Index parent, Use& use,
+                       const Prune& prune) {
     const Index begin = std::max(targets.starts(axis)[parent], limits_[axis].begin);
     const Index end = std::min(targets.starts(axis)[parent + 1], limits_[axis].end);
     if (axis == targets.last_axis()) return use(begin, end, cursors_[axis]);
     for (Index node = begin; node < end; ++node) {
-      if (descend(axis, targets.coords(axis)[node])) follow_children(targets, axis + 1, node, use);
+      descend(axis, targets.coords(axis)[node]);
+      prune(axis, node, cursors_[axis + 1]);
+      if (!cursors_[axis + 1].empty()) follow_children(targets, axis + 1, node, use, prune);
     }
   }
 

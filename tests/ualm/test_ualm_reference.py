@@ -84,6 +84,15 @@ def test_inputs_large_enough_for_threads(dims, levels, n_rows, instruction_set):
         assert_array_equal(model.fit_predict(X), labels)
 
 
+@pytest.mark.parametrize(("dims", "levels"), [(6, 9), (7, 7)])
+def test_corners_connect_in_many_dimensions(dims, levels):
+    X = np.random.default_rng(dims).random((500, dims))
+    expected, cells_of = reference.paper(X, 0.1, levels, threshold=0.45, outliers="keep")
+    model = UALM(0.1, 0.45, levels=levels, outliers="keep").fit(X)
+    assert model.n_clusters_ > 1
+    assert_array_equal(model.labels_, expected.predict(cells_of(X)))
+
+
 @pytest.mark.parametrize("policy", POLICIES)
 @pytest.mark.parametrize("dims", [1, 2, 3])
 def test_narrow_paths_and_centers(dims, policy):

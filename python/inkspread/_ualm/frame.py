@@ -61,7 +61,7 @@ def radii_in_cells(ink_radius: float, levels: tuple[int, ...]) -> tuple[int, ...
 def default_levels(ink_radius: float | str, dims: int) -> int:
     """128, unless the drop would be too coarse to be round or too large to be cheap."""
     fraction = RECIPE_INK_RADIUS if isinstance(ink_radius, str) else ink_radius
-    fewest, most = {1: (3, 128), 2: (3, 128), 3: (2, 8), 4: (2, 2)}.get(dims, (1, 1))
+    fewest, most = {1: (3, 128), 2: (3, 128), 3: (2, 3), 4: (2, 2)}.get(dims, (1, 1))
     return max(2, round(min(max(128, fewest / fraction), most / fraction, MAX_LEVELS)))
 
 

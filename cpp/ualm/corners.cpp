@@ -1,0 +1,95 @@
+// Only the smaller of two regions has to find the other. So regions are ranked by size, and the
+// walk drops every part of the tree that holds no region of a better rank: the bulk of a cluster
+// searches for nothing.
+#include "ualm/corners.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/ranking.hpp"
+#include "base/union_find.hpp"
+#include "ualm/neighbor_walk.hpp"
+
+namespace inkspread::ualm {
+namespace {
+
+using Pairs = std::vector<std::pair<Label, Label>>;
+
+// By axis and node, the rank under it that comes first in `order`.
+template <class Order>
+std::vector<Buffer<Label>> first_under_nodes(const CellTree& tree, const Buffer<Label>& ranks,
+                                             Order order) {
+  std::vector<Buffer<Label>> firsts(tree.dims());
+  firsts.back() = ranks;
+  for (int axis = tree.last_axis() - 1; axis >= 0; --axis) {
+    const Buffer<Index>& starts = tree.starts(axis + 1);
+    const Label* below = firsts[axis + 1].data();
+    for (Index node = 0; node + 1 < length(starts); ++node) {
+      firsts[axis].push_back(
+          *std::min_element(below + starts[node], below + starts[node + 1], order));
+    }
+  }
+  return firsts;
+}
+
+std::vector<Pairs> touching_ranks(const CellTree& tree, const Kernel& touch,
+                                  const Buffer<Label>& ranks, Executor& executor) {
+  const auto best = first_under_nodes(tree, ranks, std::less<>());
+  const auto worst = first_under_nodes(tree, ranks, std::greater<>());
+  const auto prune = [&](int axis, Index node, Cursors& cursors) {
+    const auto is_no_better = [&](const Cursor& cursor) {
+      return best[axis][cursor.parent] >= worst[axis][node];
+    };
+    cursors.erase(std::remove_if(cursors.begin(), cursors.end(), is_no_better), cursors.end());
+  };
+
+  const Coord* coords = tree.coords(tree.last_axis()).data();
+  const Index grain = walk_grain(tree, touch);
+  std::vector<Pairs> found(ceil_div(tree.size(), grain));
+  executor.for_each_range(tree.size(), grain, [&](Index begin, Index end, int) {
+    Pairs pairs;
+    const auto search = [&](Index first, Index last, Cursors& lines) {
+      for (Index cell = first; cell < last; ++cell) {
+        for (Cursor& line : lines) {
+          line.catch_up(coords, coords[cell]);
+          for (Index other = line.at;
+               other < line.end && coords[other] <= coords[cell] + line.slice->reach; ++other) {
+            const std::pair pair{ranks[cell], ranks[other]};
+            if (pair.second < pair.first && (pairs.empty() || pairs.back() != pair))
+              pairs.push_back(pair);
+          }
+        }
+      }
+    };
+    NeighborWalk(tree, touch).follow(tree, begin, end, search, prune);
+    std::sort(pairs.begin(), pairs.end());
+    found[begin / grain].assign(pairs.begin(), std::unique(pairs.begin(), pairs.end()));
+  });
+  return found;
+}
+
+}  // namespace
+
+void join_at_corners(const CellTree& tree, const Kernel& touch, Buffer<Label>& regions,
+                     Executor& executor) {
+  if (regions.empty()) return;
+  std::vector<Index> sizes(*std::max_element(regions.begin(), regions.end()) + 1, 0);
+  for (const Label region : regions) ++sizes[region];
+  const std::vector<Label> rank_of_region = labels_by_falling_size(sizes);
+  for (Label& region : regions) region = rank_of_region[region];
+
+  UnionFind<Label> sets(length(sizes));
+  for (const Pairs& pairs : touching_ranks(tree, touch, regions, executor)) {
+    for (const auto& [first, second] : pairs) sets.unite(first, second);
+  }
+  std::vector<Label> number_of_set(sizes.size(), kNoise);
+  Label count = 0;
+  for (Label& region : regions) {
+    Label& number = number_of_set[sets.find(region)];
+    if (number == kNoise) number = count++;
+    region = number;
+  }
+}
+
+}  // namespace inkspread::ualm

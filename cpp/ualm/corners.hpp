@@ -1,0 +1,14 @@
+// Full connectivity in many dimensions, where a cell has 3^d neighbours but only 2d faces.
+#pragma once
+
+#include "ualm/cell_tree.hpp"
+#include "ualm/kernel.hpp"
+
+namespace inkspread::ualm {
+
+// Joins the `regions` that `touch` reaches from one another, and numbers them anew in the order
+// of their first cells. `touch` reaches one cell along any axis.
+void join_at_corners(const CellTree& tree, const Kernel& touch, Buffer<Label>& regions,
+                     Executor& executor);
+
+}  // namespace inkspread::ualm
