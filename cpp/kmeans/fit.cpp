@@ -33,13 +33,20 @@ bool is_automatic(const Settings& settings) {
 }
 
 Index summary_size(const Survey& survey, const Settings& settings, Index n_clusters) {
-  if (2 * kPointsPerCluster * n_clusters >= length(survey.distinct)) return length(survey.distinct);
+  const Index n_rows = length(survey.distinct);
+  const Index needed = kPointsPerCluster * n_clusters;
+  if (2 * needed >= n_rows) return n_rows;
   // Beside many rows, a larger summary costs little. Finding k takes many more passes over it.
-  const bool is_given = !is_automatic(settings);
-  const auto affordable =
-      static_cast<Index>((is_given ? 48 : 16) * std::sqrt(length(survey.distinct)));
-  return std::max({std::min(affordable, kAmplePoints), is_given ? 0 : kPointsToFindK,
-                   kPointsPerCluster * n_clusters});
+  const auto root = static_cast<Index>(std::sqrt(n_rows));
+  return std::max(needed, is_automatic(settings)
+                              ? std::clamp(16 * root, kPointsToFindK, 2 * kPointsToFindK)
+                              : std::min(48 * (root + 1), kAmplePoints));
+}
+
+// Few rows soon stop changing cluster. Many rows never quite do, and would make each tenfold rise
+// in rows cost more iterations as well as longer ones.
+double tolerance_for(const Survey& survey) {
+  return std::clamp(2e-12 * static_cast<double>(survey.distinct.size()), 2e-7, 2e-6);
 }
 
 bool is_few_sites(const Points& points, const Table& table) {
@@ -137,8 +144,8 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
       // Rows unlike any in the summary matter if they outweigh what one more split could gain.
       const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
       if (is_final || lloyd.error_out_of_reach() <= split_gain) {
-        return {label_rows(table, lloyd.converge(), executor), std::move(proposal.history),
-                proposal.preferred_k};
+        return {label_rows(table, lloyd.converge(tolerance_for(survey)), executor),
+                std::move(proposal.history), proposal.preferred_k};
       }
       favor_far_rows(importance, table, proposal.centers, executor);
     }

@@ -6,8 +6,6 @@ namespace inkspread::kmeans {
 namespace {
 
 constexpr int kMostIterations = 300;
-// Iteration stops when a step saves less than this share of the error per column.
-constexpr double kTolerance = 2e-7;
 constexpr Label kUnplaced = std::numeric_limits<Label>::min();
 
 double squared_gap(const double* a, const double* b, Index n_columns) {
@@ -154,7 +152,7 @@ void Lloyd::move_centers(Centers next) {
   centers_ = std::move(next);
 }
 
-Centers Lloyd::converge() {
+Centers Lloyd::converge(double tolerance) {
   const Index n_columns = centers_.n_columns;
   Vector weights(centers_.size());
   Centers previous = centers_;
@@ -168,7 +166,7 @@ Centers Lloyd::converge() {
       gain += weights[i / n_columns] * pull * pull;
       agreement += weights[i / n_columns] * pull * (current.values[i] - previous.values[i]);
     }
-    if (gain <= kTolerance * first_error_ / static_cast<double>(n_columns) ||
+    if (gain <= tolerance * first_error_ / static_cast<double>(n_columns) ||
         iteration == kMostIterations) {
       return current;
     }

@@ -15,8 +15,8 @@ class Lloyd {
   double first_error() const { return first_error_; }
   double error_out_of_reach() const { return error_out_of_reach_; }
 
-  // Iterates until the centres hardly move, and returns them.
-  Centers converge();
+  // Iterates until a step saves less than `tolerance` times the error per column.
+  Centers converge(double tolerance);
 
  private:
   // One task's rows, summed by cluster. Only rows that change cluster touch the sums again.

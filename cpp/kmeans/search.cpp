@@ -113,7 +113,8 @@ void grow(Partition& partition, Index n_clusters, Executor& executor) {
 double affordable_work(Index n_rows, Index n_columns, Index n_clusters) {
   const auto k = static_cast<double>(n_clusters);
   const auto d = static_cast<double>(n_columns);
-  const auto n = static_cast<double>(n_rows);
+  // The summary stops growing with the rows, and so should the search.
+  const double n = std::min(static_cast<double>(n_rows), 300 * std::sqrt(n_rows));
   return std::clamp(n / 1000, 0.3, 1.0) * (3e6 + 2e5 * k) + n * (500 + 40 * d + k * (70 + 4 * d));
 }
 

@@ -14,6 +14,7 @@ constexpr double kTouching = 24;
 constexpr double kNearZero = 0.01;
 
 constexpr Index kProbes = 64;
+constexpr Index kProbesInGroups = 45;  // Up to half see a gap by chance.
 constexpr Index kLeastGroup = 4;
 constexpr Index kWideGap = 11;
 constexpr Index kFewestSmallGroups = 64;
@@ -166,7 +167,7 @@ Index count_small_groups(const Points& points, Executor& executor) {
   for_each_item(kProbes, kProbes * points.size() * points.width, executor,
                 [&](Index probe, int) { sizes[probe] = group_size(points, probe); });
   sizes.erase(std::remove(sizes.begin(), sizes.end(), 0), sizes.end());
-  if (2 * length(sizes) < kProbes) return 0;
+  if (length(sizes) < kProbesInGroups) return 0;
   Index sum = 0;
   for (const Index size : sizes) sum += points.size() / size;
   return sum / length(sizes);

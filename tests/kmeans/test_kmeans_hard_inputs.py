@@ -103,6 +103,14 @@ def test_a_few_repeated_sites(sites, repeats, outliers):
     assert model.explained_variance_ratio_ == (len(sites) > 1)
 
 
+@pytest.mark.parametrize("seed", [2, 13, 38])
+def test_a_centre_that_rounding_leaves_without_rows_gets_new_ones(seed):
+    X = 1 + np.random.default_rng(seed).integers(0, 3, (100, 5)) * 2.0**-52
+    model = SplitMergeKMeans(35).fit(X)
+    assert len(np.unique(model.labels_)) == 35
+    assert np.array_equal(model.predict(X), model.labels_)
+
+
 def test_more_clusters_than_distinct_rows():
     with pytest.warns(ConvergenceWarning, match="too few distinct rows for 3"):
         labels = SplitMergeKMeans(3).fit_predict([[0.0], [-0.0], [0.0], [1.0]])
