@@ -234,6 +234,13 @@ def test_constraints_join_their_rows():
         assert_array_equal(line.get_xydata()[: len(rows)], X[rows])
 
 
+def test_a_title_set_later_clears_the_legend():
+    ax = plot.constraints(*two_blobs(), must_link=[(0, 1)])
+    title = ax.set_title("Title")
+    picture(ax)
+    assert title.get_window_extent().y0 >= ax.get_legend().get_window_extent().y1
+
+
 @pytest.mark.parametrize("form", [dict, pd.DataFrame])
 def test_sweeps_draw_their_table(form):
     table = sweep(two_blobs()[0], [0.2, 0.01, 0.05, 0.1], [0.05, 0.3], levels=100)

@@ -140,7 +140,7 @@ def history(model: SplitMergeKMeans, *, ax: "Axes | None" = None) -> "Axes":
     _style.check_model(model, SplitMergeKMeans)
     ax = _style.axes_for(ax)
 
-    from matplotlib.ticker import FuncFormatter, NullFormatter
+    from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
     steps = model.history_
     left_over = 1 - steps["explained_variance"]
@@ -162,7 +162,11 @@ def history(model: SplitMergeKMeans, *, ax: "Axes | None" = None) -> "Axes":
         ax.set_yscale("log")
         ax.yaxis.set_minor_formatter(NullFormatter())
     ax.yaxis.set_major_formatter(FuncFormatter(_percent))
-    ax.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
+    if steps["n_clusters"].max(initial=0) > 5 * max(chosen, 5):
+        ax.set_xscale("log")
+        ax.xaxis.set(major_locator=_one_two_five(), major_formatter="{x:,.0f}")
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="clusters", ylabel="unexplained variance")
     _style.add_legend(ax, handles)
     return ax
@@ -194,6 +198,7 @@ def _scale_for_counts(ax: Any, counts: Array) -> None:
     if _spans_decades(counts):
         ax.set_yscale("symlog", linthresh=1, linscale=0.2)
         ax.yaxis.set(major_locator=_one_two_five(), major_formatter="{x:,.0f}")
+        ax.set_ylim(0, 1.5 * counts.max())
     else:
         ax.yaxis.get_major_locator().set_params(integer=True)
-    ax.set_ylim(bottom=0)
+        ax.set_ylim(0, 1.1 * max(counts.max(), 1))

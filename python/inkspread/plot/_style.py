@@ -75,7 +75,8 @@ def add_legend(ax: "Axes", handles: Sequence[Any]) -> None:
         borderaxespad=0.1,
         borderpad=0.2,
     )
-    ax.set_title(ax.get_title(), pad=22)
+    # A title, even one set later, keeps clear of insets but not of legends.
+    ax.inset_axes((0, 1, 1, 0.065), navigate=False).set_axis_off()
 
 
 def add_colorbar(ax: "Axes", mappable: Any, label: str, **options: Any) -> Any:

@@ -105,7 +105,7 @@ class View:
             axis.set_label_text(name, **plain_text())
             if axis.get_scale() == "linear":
                 low, high = low - margin, high + margin
-                axis.set_major_locator(MaxNLocator(4 if ax.name == "3d" else 6, steps=[1, 2, 5]))
+                axis.set_major_locator(MaxNLocator(4 if ax.name == "3d" else 7, steps=[1, 2, 5]))
                 # Map coordinates are read in full.
                 axis.set_major_formatter(formatter := ScalarFormatter(useOffset=False))
                 formatter.set_powerlimits((-5, 8))
