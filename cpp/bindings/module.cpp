@@ -6,6 +6,7 @@ PYBIND11_MODULE(_core, module) {
   register_runtime(module);
   register_ualm_rows(module);
   register_ualm_cells(module);
+  register_ualm_auto(module);
   register_semiden(module);
   register_kmeans(module);
   register_metrics(module);

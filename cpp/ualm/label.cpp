@@ -81,7 +81,7 @@ UnionFind<CellId> unite_touching_runs(const CellTree& tree, const Runs& runs, co
 
 void Regions::validate() const {
   for (const Label region : of_cell) {
-    if (region < kNoise || region >= length(of_cell)) {
+    if (region < kBackground || region >= length(of_cell)) {
       throw std::invalid_argument("a region's number is out of range");
     }
   }

@@ -9,11 +9,14 @@ namespace inkspread::ualm {
 
 enum class Connectivity { kFull, kFace };
 
+// The region of a cell that an automatic cut has found to be noise, which step 6 must leave so.
+constexpr Label kBackground = -2;
+
 // Kept cells with their ink, divided into the candidates for clusters. Where a tie has to be
 // broken, the lower region wins.
 struct Regions {
   std::shared_ptr<const Field> ink;
-  Buffer<Label> of_cell;  // below the number of cells, or kNoise
+  Buffer<Label> of_cell;  // below the number of cells, or kNoise or kBackground
 
   // Throws unless that holds. For regions that come from outside.
   void validate() const;

@@ -39,7 +39,7 @@ Model::Model(std::shared_ptr<const Field> weights, Kernel kernel,
 
   if (outliers_ != Outliers::kKeep) {
     const Buffer<CellId> members =
-        select_cells(length(found), [&](CellId cell) { return found[cell] != kNoise; });
+        select_cells(length(found), [&](CellId cell) { return found[cell] >= 0; });
     members_ = {weights_->subset(members), values_at(found, members)};
     if (outliers_ == Outliers::kNearest && !members.empty()) {
       nearest_.emplace(members_, kernel_, executor);
@@ -80,7 +80,7 @@ Buffer<Label> Model::own_regions(const CellTree& cells, Executor& executor) cons
 
 void Model::drop_small(Buffer<Label>& regions) const {
   for (Label& region : regions) {
-    if (region != kNoise && !is_cluster_[region]) region = kNoise;
+    if (region >= 0 && !is_cluster_[region]) region = kNoise;
   }
 }
 
@@ -89,6 +89,7 @@ void Model::adopt(const CellTree& cells, Buffer<Label>& regions, Executor& execu
     return adopt_by_ink(strays, members_, kernel_, outliers_ == Outliers::kMean, executor);
   });
   if (nearest_) {
+    std::replace(regions.begin(), regions.end(), kBackground, kNoise);
     fill_noise(cells, regions,
                [&](const CellTree& strays) { return nearest_->regions_for(strays, executor); });
   }
@@ -96,14 +97,14 @@ void Model::adopt(const CellTree& cells, Buffer<Label>& regions, Executor& execu
 
 void Model::turn_into_labels(Buffer<Label>& regions) const {
   for (Label& region : regions) {
-    if (region != kNoise) region = label_of_region_[region];
+    region = region >= 0 ? label_of_region_[region] : kNoise;
   }
 }
 
 std::vector<double> Model::weight_by_region(const Buffer<Label>& regions) const {
   std::vector<double> sums(is_cluster_.size(), 0);
   for (Index cell = 0; cell < length(regions); ++cell) {
-    if (regions[cell] != kNoise) sums[regions[cell]] += weights_->values[cell];
+    if (regions[cell] >= 0) sums[regions[cell]] += weights_->values[cell];
   }
   return sums;
 }

@@ -29,15 +29,17 @@ class Cut:
 
 
 def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> Cut:
+    connectivity = getattr(_core.Connectivity, settings.connectivity)
     if settings.has_automatic_cut:
-        raise NotImplementedError("threshold='auto'")
+        least = settings.least_cluster_weight
+        regions = _core.cut_at_peaks(weights, frame.grid, frame.kernel, connectivity, least, run)
+        return Cut(regions, None)
     if settings.min_samples is not None:
         threshold, least_ink = None, settings.min_samples * mean_ink(frame, settings)
         ink = _core.spread(weights, frame.grid, frame.kernel, least_ink, run)
     else:
         threshold = _threshold(weights, frame, settings, run)
         ink = _core.spread_above(weights, frame.grid, frame.kernel, threshold, run)
-    connectivity = getattr(_core.Connectivity, settings.connectivity)
     return Cut(_core.label_components(ink, connectivity, run), threshold)
 
 

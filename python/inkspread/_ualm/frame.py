@@ -75,6 +75,11 @@ def spanning_frame(settings: Settings, span: Bounds) -> Frame:
     return Frame(span[0], span[1], levels, radii)
 
 
+def radius_in_cells(dims: int) -> int:
+    """On an endless grid, where the radius sets the size of a cell."""
+    return {1: 4, 2: 3}.get(dims, 2 if dims <= 6 else 1)
+
+
 def fixed_frame(settings: Settings) -> Frame | None:
     """The frame, if the settings fix it before any row is seen."""
     bandwidth = settings.bandwidth
@@ -85,7 +90,7 @@ def fixed_frame(settings: Settings) -> Frame | None:
     if settings.coordinates:
         bandwidth = (chord(bandwidth[0]),) * 3
     dims = len(bandwidth)
-    radius = {1: 4, 2: 3}.get(dims, 2 if dims <= 6 else 1)
+    radius = radius_in_cells(dims)
     widths = tuple(one / radius for one in bandwidth)
     return Frame((0.0,) * dims, widths, (0,) * dims, (radius,) * dims)
 

@@ -1,0 +1,301 @@
+"""Families of generated sets with known clusters. Each takes a generator and returns its parts."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+
+def _log_uniform(rng, low, high):
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def _rotation(rng, n_columns):
+    return np.linalg.qr(rng.normal(size=(n_columns, n_columns)))[0]
+
+
+def _gaussians(rng, n_columns, n_clusters, size, separation):
+    """Each new cluster lies `separation` standard deviations from its nearest neighbour."""
+    stretch, variety = rng.choice([0, 0.2, 0.5]), rng.choice([0, 0.3, 0.7])
+    heavy_tails, freedom = rng.random() < 0.25, rng.uniform(3, 8)
+    placed, parts = [], []
+    while len(parts) < n_clusters:
+        axes = np.exp(rng.normal(0, stretch, n_columns) + rng.normal(0, variety * 0.7))
+        shape = axes[:, None] * _rotation(rng, n_columns)
+        center = placed[rng.integers(len(placed))][0].copy() if placed else np.zeros(n_columns)
+        step = _rotation(rng, n_columns)[0] * axes.min() * rng.choice([-0.5, 0.5])
+        wanted = separation * rng.uniform(1, 1.3)
+        while any(_separation(center, shape, *other) < wanted for other in placed):
+            center += step
+        placed.append((center, shape))
+        count = max(min(15, int(size)), int(size * np.exp(rng.normal(0, variety))))
+        spread = (count, n_columns)
+        parts.append(
+            center
+            + (rng.standard_t(freedom, spread) if heavy_tails else rng.normal(size=spread)) @ shape
+        )
+    return parts
+
+
+def _separation(center, shape, other_center, other_shape):
+    offset = center - other_center
+    widths = np.linalg.norm(shape @ offset) + np.linalg.norm(other_shape @ offset)
+    return 2 * offset @ offset / max(widths, 1e-9)
+
+
+def few_blobs(rng):
+    size, separation = _log_uniform(rng, 25, 1500), _log_uniform(rng, 3.2, 7)
+    return _gaussians(rng, rng.choice([1, 2, 2, 2, 3, 4]), rng.integers(2, 7), size, separation)
+
+
+def many_blobs(rng):
+    size, separation = _log_uniform(rng, 30, 400), _log_uniform(rng, 3, 6)
+    return _gaussians(rng, rng.choice([2, 2, 3]), rng.integers(10, 40), size, separation)
+
+
+def wide_blobs(rng):
+    size, separation = _log_uniform(rng, 50, 800), _log_uniform(rng, 4.5, 10)
+    return _gaussians(rng, rng.choice([5, 7, 10, 16]), rng.integers(2, 9), size, separation)
+
+
+def _outline(rng, count):
+    """Rows that fill a disc, a box, a triangle, an arc, a wave, a letter or a Gaussian."""
+    u, v = rng.random((2, count))
+    blur = rng.normal(0, _log_uniform(rng, 0.01, 0.12), (count, 2))
+    kind = rng.integers(8)
+    if kind == 0:
+        return np.sqrt(u)[:, None] * np.c_[np.cos(2 * np.pi * v), np.sin(2 * np.pi * v)]
+    if kind == 1:
+        return np.c_[u * rng.uniform(1, 4), v * rng.uniform(0.3, 1.5)]
+    if kind == 2:
+        return np.c_[2.5 * np.sqrt(u), (v - 0.5) * np.sqrt(u) * 2]
+    if kind == 3:
+        angle = u * rng.choice([3, 4.5, 2 * np.pi])
+        return 1.5 * np.c_[np.cos(angle), np.sin(angle)] + blur
+    if kind == 4:
+        return np.c_[4 * u, 0.5 * np.sin(u * rng.uniform(0, 12))] + blur
+    if kind == 5:
+        return _letter(rng, count)
+    if kind == 6:
+        angle, radius = u * rng.choice([3.5, 2 * np.pi]), np.sqrt(1 + v * rng.uniform(0.5, 2))
+        return radius[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    return rng.normal(0, 0.4, (count, 2))
+
+
+def _letter(rng, count):
+    """An upright stroke with one to three arms, as in L, T, F and E."""
+    rows, width = rng.uniform(0, 2.5, (30 * count, 2)), rng.uniform(0.25, 0.6)
+    inside = rows[:, 0] < width
+    for height in rng.choice(np.linspace(0, 2.5 - width, 3), rng.integers(1, 4), replace=False):
+        inside |= (rows[:, 1] > height) & (rows[:, 1] < height + width)
+    return rows[inside][:count]
+
+
+def _evenly(rows, count):
+    """Thins rows to `count` that keep their distance, as in sets drawn by hand."""
+    distances = np.full(len(rows), np.inf)
+    chosen = [0]
+    while len(chosen) < count:
+        distances = np.minimum(distances, ((rows - rows[chosen[-1]]) ** 2).sum(axis=1))
+        chosen.append(distances.argmax())
+    return rows[chosen]
+
+
+def _spacing(rows):
+    return np.median(cKDTree(rows).query(rows, 6)[0][:, -1])
+
+
+def shapes(rng, n_clusters=None, size=None):
+    size, gap = size or _log_uniform(rng, 60, 1800), _log_uniform(rng, 1.3, 8)
+    even = size < 300 and rng.random() < 0.5
+    parts = []
+    for _ in range(n_clusters or rng.integers(2, 8)):
+        count = int(size * np.exp(rng.normal(0, 0.5)))
+        part = _evenly(_outline(rng, 3 * count), count) if even else _outline(rng, count)
+        part = (part - part.mean(axis=0)) @ _rotation(rng, 2) * np.exp(rng.normal(0, 0.3))
+        step = _rotation(rng, 2)[0] * rng.choice([-0.08, 0.08])
+        others = [(cKDTree(other), gap * max(_spacing(part), _spacing(other))) for other in parts]
+        while any(
+            np.isfinite(tree.query(part[:1500], distance_upper_bound=least)[0]).any()
+            for tree, least in others
+        ):
+            part += step
+        parts.append(part)
+    return parts
+
+
+def nested(rng, count=None):
+    """Spiral arms, rings within rings, moons or parallel bands."""
+    count, arms = int(count or _log_uniform(rng, 80, 3000)), rng.integers(2, 5)
+    kind, blur = rng.integers(4), _log_uniform(rng, 0.01, 0.18)
+    even = count < 200 or (count < 600 and rng.random() < 0.4)
+    parts = []
+    for arm in range(2 if kind == 2 else arms):
+        u = np.linspace(0, 1, count) if even else rng.random(count)
+        if kind == 0:
+            angle = 2 + 7 * u
+            turned = angle + 2 * np.pi * arm / arms
+            part = (angle * arms / (2 * np.pi))[:, None] * np.c_[np.cos(turned), np.sin(turned)]
+        elif kind == 1:
+            part = (arm + 0.6) * np.c_[np.cos(2 * np.pi * u), np.sin(2 * np.pi * u)]
+        elif kind == 2:
+            part = 1.5 * (
+                np.c_[np.cos(np.pi * u), np.sin(np.pi * u)] * (1 - 2 * arm) + [arm, arm / 2]
+            )
+        else:
+            part = np.c_[8 * u, np.full(count, arm)]
+        parts.append(part + rng.normal(0, blur, part.shape))
+    return parts
+
+
+def touching(rng, n_columns=None, size=None):
+    """Evenly filled balls in a row that touch, or are joined by thin bridges."""
+    n_columns, size = n_columns or rng.choice([2, 2, 3]), size or _log_uniform(rng, 100, 1000)
+    gap, even = rng.choice([0.03, 0.15, 0.5]), size < 400 and rng.random() < 0.6
+    parts, edge = [], 0.0
+    for _ in range(rng.integers(2, 5)):
+        radius = rng.uniform(0.5, 1.3)
+        count = int(size * radius**n_columns)
+        rows = rng.normal(size=(3 * count, n_columns))
+        rows *= (rng.random(3 * count) ** (1 / n_columns) / np.linalg.norm(rows, axis=1))[:, None]
+        rows = radius * (_evenly(rows, count) if even else rows[:count])
+        bridge = rng.normal(0, 0.02, (int(gap * size**0.5), n_columns))
+        bridge[:, 0] = radius + np.linspace(0, gap, len(bridge))
+        parts.append(np.vstack([rows, bridge]) + np.eye(n_columns)[0] * (edge + radius))
+        edge += 2 * radius + gap
+    return parts
+
+
+def uneven(rng):
+    """Clusters that are lumpy inside and lie far apart."""
+    parts = []
+    for place in rng.permutation(9)[: rng.integers(2, 6)]:
+        count = int(_log_uniform(rng, 200, 2000))
+        path = np.cumsum(rng.normal(size=(count, 2)), axis=0)
+        path = (path - path.mean(axis=0)) / np.ptp(path, axis=0).max()
+        blur = rng.normal(0, _log_uniform(rng, 0.04, 0.12), path.shape)
+        parts.append(path + blur + 1.8 * np.array(divmod(place, 3)))
+    return parts
+
+
+def mixed(rng):
+    """Groups of touching clusters and lone shapes, side by side."""
+    parts, edge = [], 0.0
+    for _ in range(rng.integers(2, 5)):
+        size, kind = _log_uniform(rng, 60, 400), rng.integers(3)
+        if kind == 0:
+            group = _gaussians(rng, 2, rng.integers(2, 8), size, _log_uniform(rng, 3.8, 6))
+        else:
+            group = touching(rng, 2, size) if kind == 1 else shapes(rng, 1)
+        turn = _rotation(rng, 2) / _spacing(group[0]) * np.exp(rng.normal(0, 0.3))
+        group = [(part - group[0].mean(axis=0)) @ turn for part in group]
+        left = min(part[:, 0].min() for part in group)
+        parts += [part + np.array([edge - left, 0]) for part in group]
+        edge = max(part[:, 0].max() for part in parts) + _log_uniform(rng, 1, 8)
+    return parts
+
+
+def packed(rng):
+    """Evenly filled shapes with narrow lanes between them, as on a map."""
+    count, lane = int(_log_uniform(rng, 500, 12_000)), rng.uniform(0.03, 0.12)
+    seeds = _evenly(rng.random((40, 2)), rng.integers(3, 10))
+    rows = rng.random((count, 2))
+    if count < 1500 and rng.random() < 0.6:
+        rows = _evenly(rng.random((2 * count, 2)), count)
+    warped = rows + rng.uniform(0, 0.12) * np.sin(
+        rng.uniform(4, 10) * rows[:, ::-1] + rng.random(2) * 6
+    )
+    distances, nearest = cKDTree(seeds).query(warped, 2)
+    inside = np.diff(distances)[:, 0] > 2 * max(lane, 2 / count**0.5)
+    inside &= distances[:, 0] < rng.uniform(0.15, 0.5)
+    parts = [rows[inside & (nearest[:, 0] == seed)] for seed in range(len(seeds))]
+    return [part for part in parts if len(part) >= 15] or [rows]
+
+
+def haloed(rng):
+    """A dense core inside a sparse shell, or dense clusters beside a sparse one."""
+    n_columns, count = rng.choice([2, 2, 3]), int(_log_uniform(rng, 60, 1000))
+    sparse = rng.normal(size=(count, n_columns))
+    width = _log_uniform(rng, 0.04, 0.2)
+    core = rng.normal(0, width, (int(count * _log_uniform(rng, 0.4, 2)), n_columns))
+    if rng.random() < 0.5:
+        radii = rng.uniform(max(0.6, 5 * width), 1.2, count)
+        return [core, sparse * (radii / np.linalg.norm(sparse, axis=1))[:, None]]
+    places = _rotation(rng, n_columns)[: rng.integers(1, 3)] * rng.uniform(2, 3.5)
+    return [sparse] + [place + core @ _rotation(rng, n_columns) for place in places]
+
+
+def tiny(rng):
+    size, separation = _log_uniform(rng, 4, 30), _log_uniform(rng, 5, 20)
+    return _gaussians(rng, rng.choice([1, 2, 2, 2, 3, 4]), rng.integers(2, 6), size, separation)
+
+
+def swarm(rng):
+    """Hundreds of small clusters on a shaken lattice."""
+    n_columns, size = rng.choice([2, 2, 3]), _log_uniform(rng, 8, 100)
+    side = round(_log_uniform(rng, 50, 400) ** (1 / n_columns))
+    centers = np.indices((side,) * n_columns).reshape(n_columns, -1).T
+    width, variety = _log_uniform(rng, 0.02, 0.1 if size < 40 else 0.2), rng.choice([0, 0.5])
+    centers = centers + rng.uniform(-0.5, 0.5, centers.shape) * max(0.8 - 6 * width, 0)
+    counts = np.maximum(size * np.exp(rng.normal(0, variety, len(centers))), 6).astype(int)
+    return [rng.normal(at, width, (n, n_columns)) for at, n in zip(centers, counts, strict=True)]
+
+
+def large(rng):
+    size, kind = _log_uniform(rng, 3000, 30_000), rng.integers(5)
+    if kind < 2:
+        n_columns, separation = rng.choice([1, 2, 2, 3, 6]), _log_uniform(rng, 3.2, 7)
+        n_clusters = rng.integers(1, 8) if kind == 0 else rng.integers(10, 50)
+        return _gaussians(rng, n_columns, n_clusters, size / (1 + 4 * kind), separation)
+    if kind == 2:
+        return [rng.random((int(5 * size), rng.integers(1, 5)))]
+    return shapes(rng, size=size / 2) if kind == 3 else nested(rng, size)
+
+
+def single(rng):
+    if rng.random() < 0.2:
+        return shapes(rng, 1)
+    size = (int(_log_uniform(rng, 20, 20_000)), rng.choice([1, 2, 2, 2, 3, 4, 6, 10, 16]))
+    kind = rng.choice(
+        ["random", "standard_normal", "laplace", "exponential"], p=[0.4, 0.4, 0.1, 0.1]
+    )
+    return [getattr(rng, kind)(size=size) * np.exp(rng.normal(0, rng.choice([0, 0.4]), size[1]))]
+
+
+FAMILIES = (
+    *(few_blobs, many_blobs, wide_blobs, shapes, nested, touching, uneven, mixed),
+    *(packed, haloed, tiny, swarm, large, single),
+)
+
+
+def _noise(rng, X, is_lone, is_few):
+    """A few far outliers, a broad Gaussian scatter, or an even background."""
+    middle, span = (X.min(axis=0) + X.max(axis=0)) / 2, np.ptp(X, axis=0)
+    kind = rng.random()
+    if is_few or kind < 0.15:
+        count = rng.integers(1, 2 + min(len(X) // 30, 30))
+        directions = rng.normal(size=(count, X.shape[1]))
+        lengths = span.max() * _log_uniform(rng, 1, 300) * rng.uniform(1, 3, count)
+        return middle + directions * (lengths / np.linalg.norm(directions, axis=1))[:, None]
+    size = (int(len(X) * _log_uniform(rng, 0.03, 0.8)), X.shape[1])
+    span = span * (1 + _log_uniform(rng, 0.02, 0.6) + 1.5 * is_lone)
+    return middle + span * (rng.normal(0, 0.35, size) if kind < 0.3 else rng.random(size) - 0.5)
+
+
+def generated_set(family, seed):
+    """X and truth (-1 is noise). Some sets get noise, a third column, or rounding."""
+    rng = np.random.default_rng([FAMILIES.index(family), seed])
+    parts = family(rng)
+    X = np.vstack(parts)
+    truth = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    spacing = _spacing(parts[0]) if len(parts[0]) > 6 else 0
+    if X.shape[1] == 2 and rng.random() < 0.12:
+        X = np.c_[X, rng.normal(0, spacing * rng.uniform(0, 0.7), len(X))] @ _rotation(rng, 3)
+    if (family is not single or rng.random() < 0.4) and rng.random() < (
+        0.6 if family is packed else 0.3
+    ):
+        noise = _noise(rng, X, is_lone=len(parts) == 1, is_few=family in (tiny, haloed))
+        X, truth = np.vstack([X, noise]), np.r_[truth, np.full(len(noise), -1)]
+    if spacing and rng.random() < 0.12:
+        is_blobs = family in (few_blobs, many_blobs, single)
+        step = parts[0].std(axis=0).min() * rng.uniform(0.1, 0.6) if is_blobs else spacing / 2
+        X = np.round(X / step) * step
+    return X, truth

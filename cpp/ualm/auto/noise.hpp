@@ -1,0 +1,74 @@
+// What speaks for and against a place being noise: how faint it is beside its cluster and its
+// neighbours, and whether the space between the clusters is empty or evenly filled.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ualm/auto/landscape.hpp"
+
+namespace inkspread::ualm {
+
+enum NoiseMeasure {
+  // The place, in log density.
+  kBelowCore,
+  kSmoothedBelowCore,
+  kSpacingBelowCore,
+  kBelowHighestNeighbor,
+  kBelowMeanNeighbor,
+  kAboveVoids,
+  kAboveSpace,
+  kShareBelow,
+  kShareJustAbove,
+  kOwnFlatness,
+  kOwnSpread,
+  // Its cluster.
+  kCoreOverMedian,
+  kMedianOverFringe,
+  kCoreBelowAll,
+  kClusterShare,
+  // The whole.
+  kVoidContrast,
+  kSpaceContrast,
+  kVoidFill,
+  kSpaceFill,
+  kWholeDimension,
+  kPlaceCount,
+  kPlaceRows,
+  kNoiseMeasureCount
+};
+
+using NoiseEvidence = std::array<float, kNoiseMeasureCount>;
+
+class NoiseGauge {
+ public:
+  // There must be two places or more, and a label of 0 or more for each.
+  NoiseGauge(const Landscape& landscape, const Buffer<Label>& labels);
+
+  NoiseEvidence measure(Index site) const;
+
+ private:
+  struct Levels {
+    double fringe;
+    double median;
+    double core;
+    double log_share;
+  };
+
+  Levels levels_of(std::vector<double>& log_densities) const;
+  void probe_space();
+  double share_below(double log_density) const;
+
+  const Landscape& landscape_;
+  const Buffer<Label>& labels_;
+  double dimension_;
+  std::vector<double> log_densities_;
+  std::vector<double> sorted_;  // a sample of them
+  std::vector<Levels> clusters_;
+  Levels whole_{};
+  double void_level_ = 0;
+  double space_level_ = 0;
+  NoiseEvidence shared_{};
+};
+
+}  // namespace inkspread::ualm

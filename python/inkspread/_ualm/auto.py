@@ -1,0 +1,66 @@
+"""ink_radius="auto": survey the rows, count them on a fine grid, and choose the frame from that."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .. import _core
+from .._types import Array, Floats
+from .counting import Counted, count_block, find_span
+from .cuts import Cut
+from .frame import Frame, make_source, radius_in_cells, spanning_frame
+from .settings import Settings
+from .tables import Table
+
+
+def choose_frame(table: Table, settings: Settings, run: _core.Runtime) -> tuple[Frame, Cut | None]:
+    """The frame and, if the threshold is automatic too, the kept cells on it."""
+    fine, counts = _count_finely(table, settings, run)
+    if settings.has_automatic_cut and settings.levels == "auto":
+        coarsening, radius, regions = _core.find_clusters(
+            counts, fine, settings.least_cluster_weight, run
+        )
+        return _endless_frame(fine, coarsening, radius), Cut(regions, None)
+    reach = _core.choose_radius(counts, fine, settings.min_samples or 0.0, run)
+    if settings.levels == "auto":
+        radius = radius_in_cells(len(fine.widths))
+        return _endless_frame(fine, reach / radius, radius), None
+    frame = spanning_frame(settings, find_span(table, settings, run))
+    radii = (
+        max(1, round(min(reach * fine_width / width, levels)))
+        for fine_width, width, levels in zip(
+            fine.widths, frame.cell_widths, frame.levels, strict=True
+        )
+    )
+    return replace(frame, radii=tuple(radii)), None
+
+
+def _count_finely(
+    table: Table, settings: Settings, run: _core.Runtime
+) -> tuple[_core.FineFrame, _core.Counts]:
+    sample = table.reduce(partial(_survey_block, settings), _join_surveys, run)
+    for zoom in (1, 3, 9, 27):
+        fine = _core.FineFrame(sample, bool(settings.coordinates), zoom, run)
+        count = partial(count_block, _endless_frame(fine, 1, 1), settings, False)
+        counts = table.reduce(count, Counted.__add__, run).counts
+        # Far fewer cells than expected: the rows are bunched more finely than the survey can see.
+        if not fine.is_coarse or len(counts) > fine.cell_budget / 4:
+            break
+    return fine, counts
+
+
+def _endless_frame(fine: _core.FineFrame, coarsening: float, radius: int) -> Frame:
+    widths = tuple(width * coarsening for width in fine.widths)
+    return Frame(tuple(fine.origins), widths, (0,) * len(widths), (radius,) * len(widths))
+
+
+def _survey_block(
+    settings: Settings, X: Array, weights: Floats | None, run: _core.Runtime
+) -> Floats:
+    return _core.survey(make_source(settings, X, weights), run)
+
+
+def _join_surveys(first: Floats, second: Floats) -> Floats:
+    both = _core.Source(np.vstack([first, second]), None, (), (), _core.Coordinates.plain)
+    return _core.survey(both, _core.Runtime(1, None))
