@@ -12,9 +12,9 @@ namespace {
 
 // Limits on one plane of ink. Both grow with the occupied cells, so that they stop a grid that is
 // too fine and not an input that is large.
-constexpr double kMaxBytes = 1e9;
-constexpr double kMaxBytesPerOccupiedCell = 1024;
-constexpr double kMaxAdditions = 1e11;
+constexpr double kMaxBytes = 4e9;
+constexpr double kMaxCellsPerOccupiedCell = 40;
+constexpr double kMaxAdditions = 4e11;
 constexpr double kMaxAdditionsPerOccupiedCell = 1e4;
 
 // Writes the lines that the ink reaches, in lexicographic order. Each line gathers from the lines
@@ -88,19 +88,23 @@ class Spreader {
     for (const Axis& axis : grid_)
       grid_cells *= static_cast<double>(axis.last() - axis.first() + 1);
     const double additions = n_occupied() * std::min(kernel_.n_cells(), grid_cells);
-    if (additions > kMaxAdditions + kMaxAdditionsPerOccupiedCell * n_occupied()) {
+    // With more axes the lines are shorter, and each addition costs more.
+    const auto dims = static_cast<double>(grid_.size());
+    if (additions >
+        kMaxAdditions / (dims * dims * dims) + kMaxAdditionsPerOccupiedCell * n_occupied()) {
       throw GridTooLarge("Spreading the ink would take too long.");
     }
 
-    constexpr double kNodeBytes = 16;
-    const double allowed = kMaxBytes + kMaxBytesPerOccupiedCell * n_occupied();
+    // A kept cell's cost includes the tables that its rules and narrow paths are made from.
+    const double allowed_cells =
+        kMaxBytes / (32 * (dims + 1)) + kMaxCellsPerOccupiedCell * n_occupied();
     const double most_cells =
         std::min({additions, grid_cells, weight_under_[0][0] * kernel_.moment(1) / least_ink_});
-    if (most_cells * kNodeBytes * 2 <= allowed) return;
+    if (most_cells <= allowed_cells) return;
     // The bound is far too high where drops overlap, so count the cells without storing them.
-    std::atomic<Index> n_nodes{0};
+    std::atomic<Index> n_cells{0};
     for_each_line(task_cuts(), [&](Index, const Coord*, const LineSpreader& line) {
-      if (static_cast<double>(n_nodes += line.n_found() + 1) * kNodeBytes > allowed) {
+      if (static_cast<double>(n_cells += line.n_found()) > allowed_cells) {
         throw GridTooLarge("The inked cells would not fit in memory.");
       }
     });

@@ -199,7 +199,7 @@ def test_row_order_does_not_matter(params):
 
 @pytest.mark.parametrize(
     ("dims", "n_rows", "levels"),
-    [(5, 500, 10**6), (5, 500, 400), (2, 3000, 10**5), (3, 3000, 1500)],
+    [(5, 500, 10**6), (5, 500, 400), (2, 3000, 10**5), (3, 3000, 1500), (9, 40, 140)],
 )
 def test_a_grid_too_large_is_refused_with_levels_that_work(dims, n_rows, levels):
     X = np.random.default_rng(0).random((n_rows, dims))

@@ -48,7 +48,9 @@ class Clustering:
         self._solution: Solution | None = None
 
     def runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
-        return runtime(self.settings.n_threads, self.settings.verbose, f"UALM.{call}")
+        return runtime(
+            self.settings.n_threads, self.settings.verbose, f"UALM.{call}", only_if_slow=True
+        )
 
     @property
     def counts(self) -> _core.Counts:

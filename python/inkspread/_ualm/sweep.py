@@ -12,7 +12,7 @@ from .. import _core
 from .._agreement import Agreement
 from .._checks import check_number, check_rows, warn_non_finite
 from .._labels import label_codes
-from .._runtime import runtime
+from .._runtime import runtime, steps
 from .._types import Array, Indices
 from .counting import Counted, count_table, find_span
 from .estimator import UALM
@@ -69,7 +69,7 @@ def sweep(
         counted = count_table(table, base, settings, run)
         warn_non_finite(counted.n_non_finite)
         groups = None if labels is None else _group_rows(counted, labels, run)
-        for radius in radii:
+        for radius in steps(radii, "trying radii"):
             frame = base.with_ink_radius(radius)
             with advice_on_size(frame, replace(settings, ink_radius=radius)):
                 weights = _core.weigh(counted.counts, frame.kernel)

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._checks import check_rows
+from .._runtime import steps
 from .._types import Array, Floats
 
 T = TypeVar("T")
@@ -62,7 +63,7 @@ class ConvertedTable:
         )
 
     def _blocks(self) -> Iterator[tuple[slice, Array]]:
-        for start in range(0, len(self._X), self.BLOCK_ROWS):
+        for start in steps(range(0, len(self._X), self.BLOCK_ROWS), "reading blocks"):
             rows = slice(start, start + self.BLOCK_ROWS)
             yield rows, check_rows(self._X[rows])
 
