@@ -17,6 +17,8 @@ from .._types import Array, Floats, Labels
 from ._style import NOISE_GREY, PALETTE
 
 _CHUNK_ROWS = 1 << 16
+# PDF viewers blend the colour of clear pixels into their neighbours, so it must not be black.
+_CLEAR = (255, 255, 255, 0)
 
 
 class Raster(Artist, ABC):
@@ -82,16 +84,10 @@ class Dots(Raster):
             sums.append(
                 totals(channel[codes] if nearness is None else channel[codes] * nearness)[0]
             )
-        ink = _stamp(sums, radius)
-        color = ink[..., 2:] / np.maximum(ink[..., 1:2], 1e-30)
-        front = _opacity(ink[..., :1])
-        back = _opacity(_stamp([noise_counts], radius * 0.85)) * (1 - front)
-        if nearness is not None:
-            back *= 0.6  # Noise fills a volume, and would read as fog.
-        alpha = front + back
-        color = (color * front + np.array(NOISE_GREY, np.float32) * back) / np.maximum(alpha, 1e-30)
-        image: Array = np.concatenate([color, alpha], axis=2) * 255 + 0.5
-        return image.astype(np.uint8)
+        ink, noise = _stamp(sums, radius), _stamp([noise_counts], radius * 0.85)
+        # Noise that fills the picture, or a volume, is paler, so that it does not read as fog.
+        noise_strength = 1 - 0.65 * np.count_nonzero(noise) / n_pixels
+        return _overlay(ink, noise, noise_strength if nearness is None else noise_strength * 0.6)
 
     def _locate(
         self, to_pixels: Transform, shape: tuple[int, int]
@@ -144,6 +140,18 @@ def _stamp(planes: list[Array], radius: float) -> Array:
     return canvas[reach : reach + height, reach : reach + width]
 
 
+def _overlay(ink: Array, noise: Array, noise_strength: float) -> Array:
+    """`ink` has planes of counts, of weights and of three weighted colours; `noise` has counts."""
+    image = np.full((*ink.shape[:2], 4), _CLEAR, np.uint8)
+    touched = np.nonzero(ink[..., 0] + noise[..., 0])
+    ink, noise = ink[touched].T, noise[touched][:, 0]
+    front = _opacity(ink[0])
+    back = _opacity(noise) * (1 - front) * noise_strength
+    color = ink[2:] * (front / np.maximum(ink[1], 1e-30)) + np.outer(NOISE_GREY, back)
+    image[touched] = np.vstack([color / (front + back), front + back]).T * 255 + 0.5
+    return image
+
+
 def _opacity(counts: Array) -> Array:
     """Crowded pixels are stronger, and a lone row stays visible."""
     crowded = counts[counts >= 1]
@@ -172,7 +180,7 @@ class InkPlane(Raster):
         middles = np.indices(shape)[::-1].reshape(2, -1).T + 0.5
         darkness, labels = self._look_up(to_pixels.inverted().transform(middles))
         image: Array = self._shades.to_rgba(darkness.reshape(shape), bytes=True)
-        image[darkness.reshape(shape) == 0] = 0
+        image[darkness.reshape(shape) == 0] = _CLEAR
         if self._outlines:
             labels = labels.reshape(shape)
             self._add_small_clusters(labels, to_pixels)

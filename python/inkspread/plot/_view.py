@@ -116,7 +116,7 @@ class View:
         if self.n_far:
             ax.annotate(
                 f"{self.n_far:,} far {self._far_unit}{'s' * (self.n_far > 1)} not shown",
-                (0.99, 0.01),
+                (0.985, 0.01),
                 xycoords="axes fraction",
                 ha="right",
                 va="bottom",
@@ -130,11 +130,11 @@ class View:
         if len(widths) == 3:
             is_to_scale = np.median(widths) > widths.max() / 4
             shape = np.maximum(widths / widths.max(), 0.3) if is_to_scale else None
-            ax.set_box_aspect(shape, zoom=0.9)
+            ax.set_box_aspect(shape, zoom=0.85)
             ax.tick_params(labelsize="small")
             for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
                 axis.set_pane_color((0, 0, 0, 0.02))
-                axis.labelpad = 10
+                axis.labelpad = 7
             ax.grid(False)
         elif len(widths) == 2 and ax.get_xscale() == ax.get_yscale() == "linear":
             stretch = 1.0
