@@ -66,6 +66,8 @@ def test_threshold_attribute_repeats_the_cut_of_min_samples():
     assert_array_equal(model.with_threshold(model.threshold_).predict(X), model.labels_)
     assert (model.cluster_thresholds_ >= model.threshold_).all()
     assert_allclose(model.bandwidth_, [0.1, 0.1])
+    assert_allclose(model.levels_, np.ptp(X, axis=0) / 0.1 * 3, atol=2)
+    assert model.ink_radius_ == pytest.approx(0.1 / np.ptp(X, axis=0).max(), rel=0.05)
 
 
 @pytest.mark.parametrize(

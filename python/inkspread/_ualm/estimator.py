@@ -90,10 +90,10 @@ class UALM(Clusterer):
         The clusters as if-then rules.
     bandwidth_ : ndarray of shape (n_columns,)
         The radius that was used, in the data's units.
-    ink_radius_ : float or None
-        The radius as a fraction of the range; None on a grid without bounds.
-    levels_ : ndarray of shape (n_columns,) or None
-        Cells per column; None on a grid without bounds.
+    ink_radius_ : float
+        The radius as a fraction of the range, on the axis with the most cells.
+    levels_ : ndarray of shape (n_axes,)
+        Cells per axis. On a grid without bounds, those that the rows span.
     threshold_ : float
         The cut as a fraction of the darkest ink; the lowest, if clusters have their own.
     cluster_thresholds_ : ndarray of shape (n_clusters,)
@@ -252,16 +252,16 @@ class UALM(Clusterer):
         return np.full(2, arc(radii[0])) if self._clustering.settings.coordinates else radii
 
     @property
-    def ink_radius_(self) -> float | None:
-        frame, given = self._clustering.frame, self._clustering.settings.ink_radius
+    def ink_radius_(self) -> float:
+        given = self._clustering.settings.ink_radius
         if not isinstance(given, str):
             return given
-        return max(frame.radii) / max(frame.levels) if all(frame.levels) else None
+        return min(1.0, max(self._clustering.frame.radii) / int(self.levels_.max()))
 
     @property
-    def levels_(self) -> Array | None:
+    def levels_(self) -> Array:
         levels = self._clustering.frame.levels
-        return np.array(levels) if all(levels) else None
+        return np.array(levels) if all(levels) else self._fitted.shapes.cells_spanned
 
     @property
     def rules_(self) -> Rules:

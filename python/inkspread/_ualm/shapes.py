@@ -32,6 +32,12 @@ class Shapes:
         ]
 
     @cached_property
+    def cells_spanned(self) -> Indices:
+        cells = self._clustering.solution.weights.cells()
+        spans: Indices = np.ptp(cells, axis=0) + 1 if len(cells) else np.ones(cells.shape[1], int)
+        return spans
+
+    @cached_property
     def bounds(self) -> Floats:
         clustering = self._clustering
         labels = clustering.solution.model.occupied_labels()
