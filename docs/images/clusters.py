@@ -40,12 +40,12 @@ def shapes_in_noise(n_rows):
 X = shapes_in_noise(1_000_000)
 model = UALM().fit(X)
 
-figure, axes = plt.subplots(1, 2, figsize=(9, 3.65), layout="constrained")
+figure, axes = plt.subplots(1, 2, figsize=(9, 3.75), layout="compressed")
 plot.ink(model, ax=axes[0], colorbar=False, centers=False).set_title("The ink of a million rows")
 plot.clusters(X, model, ax=axes[1], centers=False).set_title("UALM().fit_predict(X)")
 for ax in axes:
     ax.set(xlim=(0, 10.3), ylim=(0, 7.8), xticks=[], yticks=[], xlabel="", ylabel="")
 figure.savefig(full_color := io.BytesIO(), dpi=110)
 # Few colours keep the file small.
-Image.open(full_color).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save("clusters.png")
+Image.open(full_color).convert("RGB").quantize(255, kmeans=2).save("clusters.png")
 print(f"{model.n_clusters_} clusters")

@@ -132,8 +132,7 @@ def _draw_plane(
 def _draw_profile(ax: "Axes", clustering: Clustering, with_clusters: bool) -> None:
     places = np.linspace(*ax.get_xlim(), 4000)
     darkness, labels = _look_up(clustering, places[:, None])
-    ax.plot(places, darkness, color=_style.BLACK, linewidth=1)
-    ax.fill_between(places, darkness, color="0.88", linewidth=0)
+    ax.fill_between(places, darkness, color=_style.NOISE_GREY, linewidth=0)
     if with_clusters:
         colors = np.where(labels < 0, -1, labels % len(_style.PALETTE))
         for color in np.unique(colors[colors >= 0]):
