@@ -41,7 +41,11 @@ void search_kd_tree(benchmark::State& state) {
 }
 
 void shapes(benchmark::internal::Benchmark* cases) {
-  cases->Args({1'000'000, 2})->Args({1'000'000, 3})->Args({100'000, 8})->Args({10'000, 100});
+  cases->Args({1'000'000, 2})
+      ->Args({1'000'000, 3})
+      ->Args({300'000, 5})
+      ->Args({300'000, 8})
+      ->Args({10'000, 100});
   cases->Unit(benchmark::kMillisecond)->UseRealTime();
 }
 

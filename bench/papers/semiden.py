@@ -27,7 +27,12 @@ def hdbscan(large):
 
 
 def fast_hdbscan(large):
-    return lambda X, pairs: fast_hdbscan_labels(X, pairs["cannot_link"], **peer_sizes(X, large))
+    def cluster(X, pairs):
+        # Its exact mode lists every pair of rows, which is too much for magic.
+        graph = {"knn_k": 32} if len(X) > 10_000 else {}
+        return fast_hdbscan_labels(X, pairs["cannot_link"], **peer_sizes(X, large), **graph)
+
+    return cluster
 
 
 # Name: the method, and how many draws of the pairs it gets. HDBSCAN takes no pairs.

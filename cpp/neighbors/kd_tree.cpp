@@ -267,12 +267,6 @@ void KdTree::collapse_equal_points(const Points& points, const Buffer<std::int32
   }
 }
 
-KdTree::NodeId KdTree::leaf_of(Site site) const {
-  NodeId id = 0;
-  while (!nodes_[id].is_leaf()) id = nodes_[id].left + (site >= nodes_[nodes_[id].left].end);
-  return id;
-}
-
 KdTree::NodeId KdTree::leaf_near(const double* point) const {
   NodeId id = 0;
   while (!nodes_[id].is_leaf()) id = nodes_[id].left + (point[cuts_[id].column] >= cuts_[id].value);

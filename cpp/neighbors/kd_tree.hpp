@@ -16,6 +16,9 @@ class Points {
  public:
   static constexpr Index kBlock = 8;
 
+  // Whole blocks, so that a loop has no scalar tail.
+  static constexpr Index padded(Index count) { return (count + kBlock - 1) & -kBlock; }
+
   Points() = default;
   Points(Index count, Index n_columns);
 
@@ -57,6 +60,8 @@ class KdTree {
     bool is_leaf() const { return left == 0; }
   };
 
+  static NodeId sibling(NodeId node) { return node % 2 == 1 ? node + 1 : node - 1; }
+
   // Squared distances between the points must not overflow. Sets site_of_point for each point.
   KdTree(Points points, Buffer<Site>& site_of_point, Executor& executor);
 
@@ -69,7 +74,6 @@ class KdTree {
   // The least value in each column, then the greatest.
   const double* box(Index node) const { return boxes_.data() + node * 2 * n_columns(); }
 
-  NodeId leaf_of(Site site) const;
   // A leaf near `point`, from which to start a walk.
   NodeId leaf_near(const double* point) const;
 

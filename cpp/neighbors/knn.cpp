@@ -1,6 +1,7 @@
 #include "neighbors/knn.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -11,6 +12,7 @@ namespace inkspread {
 namespace {
 
 using NodeId = KdTree::NodeId;
+constexpr Index kMostColumnsToWalk = 3;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Keeps one site's list sorted in its final place. Distances are squared until `finish`.
@@ -70,54 +72,83 @@ void search_by_walks(const KdTree& tree, Index first_leaf, Index last_leaf, Neig
   });
 }
 
-// Brute force: all queries of one leaf meet each other leaf while that is in the cache. Leaves that
-// are close in tree order come first, as they tighten the bounds soonest.
-void search_by_blocks(const KdTree& tree, Index position, Neighbors& neighbors,
-                      Executor& executor) {
-  const KdTree::Node own = tree.nodes()[tree.leaves()[position]];
-  std::vector<NearestSites> lists;
-  std::vector<Walker<>> walkers;
-  for (Site site = own.begin; site < own.end; ++site) {
-    lists.emplace_back(neighbors, site);
-    tree.sites().read(site, walkers.emplace_back(tree).query());
-  }
-  const Index n_leaves = length(tree.leaves());
-  for (Index step = 0; step < 2 * n_leaves; ++step) {
-    const Index other = position + (step % 2 == 0 ? step / 2 : -(step + 1) / 2);
-    if (other < 0 || other >= n_leaves) continue;
-    vectorized([&]() INKSPREAD_INLINE {
-      for (Index i = 0; i < length(lists); ++i) walkers[i].scan(tree.leaves()[other], lists[i]);
-    });
-    executor.checkpoint();
-  }
-  for (NearestSites& list : lists) list.finish();
-}
-
-// Tries a few walks. How much they prune depends on the data's own dimension, not on its columns.
-bool blocks_are_faster(const KdTree& tree, Neighbors& neighbors, Executor& executor) {
-  constexpr Index kProbes = 16;
-  constexpr Index kAlwaysPruned = 8;
-  if (tree.n_columns() <= kAlwaysPruned) return false;
-  struct Probe : NearestSites {
-    using NearestSites::NearestSites;
-    bool skips(NodeId /*node*/) {
-      ++n_visited;
-      return false;
+// For many columns. All sites of one leaf walk the tree together, so that each box is tested in
+// vector code and each leaf is scanned while it is in the cache. Where boxes prune nothing, this is
+// blocked brute force.
+class BlockSearch {
+ public:
+  BlockSearch(const KdTree& tree, NodeId leaf, Neighbors& neighbors)
+      : tree_(tree), leaf_(leaf), first_(tree.nodes()[leaf].begin), center_(tree) {
+    for (Site site = first_; site < tree.nodes()[leaf].end; ++site) {
+      lists_.emplace_back(neighbors, site);
+      tree.sites().read(site, walkers_.emplace_back(tree).query());
     }
-    Index n_visited = 0;
-  };
-  Walker<> walker(tree);
-  Index n_visited = 0;
-  for (Index i = 0; i < kProbes; ++i) {
-    const auto site = static_cast<Site>(tree.size() * (2 * i + 1) / (2 * kProbes));
-    Probe probe(neighbors, site);
-    tree.sites().read(site, walker.query());
-    walker.walk(tree.leaf_of(site), probe);
-    n_visited += probe.n_visited;
-    executor.checkpoint();
+    for (Index column = 0; column < tree.n_columns(); ++column) {
+      center_.query()[column] =
+          (tree.box(leaf)[column] + tree.box(leaf)[tree.n_columns() + column]) / 2;
+    }
+    bounds_.fill(kInfinity);
   }
-  return 2 * n_visited > kProbes * length(tree.nodes());
-}
+
+  INKSPREAD_INLINE void run(Executor& executor) {
+    // The leaf itself first, then the siblings of its ancestors, nearest first.
+    std::vector<NodeId> pending{leaf_};
+    for (NodeId id = leaf_; id != 0; id = tree_.nodes()[id].parent)
+      pending.push_back(KdTree::sibling(id));
+    std::reverse(pending.begin(), pending.end());
+    for (Index step = 1; !pending.empty(); ++step) {
+      if (step % 64 == 0) executor.checkpoint();
+      const NodeId id = pending.back();
+      pending.pop_back();
+      const Index n_interested = find_interested(id);
+      if (n_interested == 0) continue;
+      if (const NodeId left = tree_.nodes()[id].left; left != 0) {
+        const bool right_first =
+            center_.squared_distance_to_box(left + 1) < center_.squared_distance_to_box(left);
+        pending.push_back(left + !right_first);
+        pending.push_back(left + right_first);
+        continue;
+      }
+      for (Index i = 0; i < n_interested; ++i) {
+        const Index query = interested_[i];
+        walkers_[query].scan(id, lists_[query]);
+        bounds_[query] = lists_[query].bound();
+      }
+    }
+    for (NearestSites& list : lists_) list.finish();
+  }
+
+ private:
+  // Lists the queries whose bound reaches the node's box, and returns their number.
+  INKSPREAD_INLINE Index find_interested(NodeId id) {
+    const Index count = length(lists_);
+    std::array<double, KdTree::kMaxLeafSize> squared{};
+    for (Index column = 0; column < tree_.n_columns(); ++column) {
+      const double* values = tree_.sites().column(column) + first_;
+      const double low = tree_.box(id)[column];
+      const double high = tree_.box(id)[tree_.n_columns() + column];
+      for (Index i = 0; i < Points::padded(count); ++i) {
+        const double gap = values[i] - std::min(std::max(values[i], low), high);
+        squared[i] += gap * gap;
+      }
+    }
+    Index n_interested = 0;
+    for (Index i = 0; i < count; ++i) {
+      interested_[n_interested] = static_cast<Site>(i);
+      n_interested += squared[i] <= bounds_[i];
+    }
+    return n_interested;
+  }
+
+  const KdTree& tree_;
+  NodeId leaf_;
+  Site first_;
+  Walker<> center_;
+  std::vector<NearestSites> lists_;
+  std::vector<Walker<>> walkers_;
+  std::array<double, KdTree::kMaxLeafSize> bounds_;
+  std::array<Site, KdTree::kMaxLeafSize> interested_;
+};
 
 }  // namespace
 
@@ -128,12 +159,13 @@ Neighbors nearest_neighbors(const KdTree& tree, Index k, Executor& executor) {
   neighbors.sites.resize(tree.size() * neighbors.k);
   neighbors.distances.resize(tree.size() * neighbors.k);
   const Index n_leaves = length(tree.leaves());
-  if (blocks_are_faster(tree, neighbors, executor)) {
-    executor.for_each_task(
-        n_leaves, [&](Index leaf, int) { search_by_blocks(tree, leaf, neighbors, executor); });
+  if (tree.n_columns() > kMostColumnsToWalk) {
+    executor.for_each_task(n_leaves, [&](Index position, int) {
+      BlockSearch search(tree, tree.leaves()[position], neighbors);
+      vectorized([&]() INKSPREAD_INLINE { search.run(executor); });
+    });
   } else {
-    const Index grain = ceil_div(48, tree.n_columns());
-    executor.for_each_range(n_leaves, grain, [&](Index begin, Index end, int) {
+    executor.for_each_range(n_leaves, 16, [&](Index begin, Index end, int) {
       search_by_walks(tree, begin, end, neighbors, executor);
     });
   }

@@ -31,7 +31,7 @@ class Walker {
     const KdTree::Node* nodes = tree_.nodes().data();
     if (!collector.skips(leaf)) scan(leaf, collector);
     for (NodeId id = leaf; id != 0 && !encloses(id, collector.bound()); id = nodes[id].parent) {
-      descend(id % 2 == 1 ? id + 1 : id - 1, collector);
+      descend(KdTree::sibling(id), collector);
     }
   }
 
@@ -56,8 +56,12 @@ class Walker {
     if constexpr (kWidth != 0) {
       add_squares<kWidth, true>(0, begin, count, squared.data());
     } else {
-      add_squares<1, true>(0, begin, count, squared.data());
-      Index column = 1;
+      Index column = width() < 4 ? 1 : 4;
+      if (column == 1) {
+        add_squares<1, true>(0, begin, count, squared.data());
+      } else {
+        add_squares<4, true>(0, begin, count, squared.data());
+      }
       for (; column + 4 <= width(); column += 4)
         add_squares<4>(column, begin, count, squared.data());
       for (; column < width(); ++column) add_squares<1>(column, begin, count, squared.data());
@@ -65,6 +69,12 @@ class Walker {
     std::array<Site, KdTree::kMaxLeafSize> near;
     Index n_near = 0;
     const double bound = collector.bound();
+    if constexpr (kWidth == 0) {
+      // With many columns most leaves have nothing to offer, and counting vectorises.
+      Index n_within = 0;
+      for (Index i = 0; i < Points::padded(count); ++i) n_within += squared[i] <= bound;
+      if (n_within == 0) return;
+    }
     for (Site i = 0; i < count; ++i) {
       near[n_near] = i;
       n_near += squared[i] <= bound;
@@ -80,7 +90,6 @@ class Walker {
 
   INKSPREAD_INLINE Index width() const { return kWidth != 0 ? kWidth : tree_.n_columns(); }
 
-  // Whole blocks, so that the loop has no scalar tail.
   template <int kColumns, bool kStarts = false>
   INKSPREAD_INLINE void add_squares(Index column, Site begin, Index count,
                                     double* __restrict sums) const {
@@ -88,8 +97,8 @@ class Walker {
     const Index pitch = tree_.sites().pitch();
     std::array<double, kColumns> query;
     for (int i = 0; i < kColumns; ++i) query[i] = query_[column + i];
-    const Index padded = (count + Points::kBlock - 1) & -Points::kBlock;
-    for (Index lane = 0; lane < padded; ++lane) {
+
+    for (Index lane = 0; lane < Points::padded(count); ++lane) {
       double sum = kStarts ? 0 : sums[lane];
       for (int i = 0; i < kColumns; ++i) {
         const double gap = values[i * pitch + lane] - query[i];

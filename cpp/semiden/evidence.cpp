@@ -44,20 +44,23 @@ Border measure(const Region& first, const Region& second, const Link& link) {
   const double bimodality = first.spread.bimodality(second.spread);
 
   Border border{};
+  border.mutuality = link.weight / link.n_edges;
   border.thinness = std::min(1.2, (first.thinness + second.thinness) / (first.rows + second.rows));
   border.valley = sparseness + std::log(std::min(first.spread.weight() / first.rows,
                                                  second.spread.weight() / second.rows));
   border.contrast = std::min(kMostContrast, std::abs(one - other));
   // On a line, chance alone leaves deep drops.
   const double drop = sparseness - std::max(one, other) - 3 * std::max(0.0, border.thinness - 0.75);
-  border.prominence = std::clamp(2 * (drop + 0.22), 0.0, 1.0);
+  // Mutual edges between unlike regions lie in background that the denser one has taken in.
+  const double allowance = 0.22 - 0.33 * border.contrast * border.mutuality;
+  border.prominence = std::clamp(2 * (drop + allowance), 0.0, 1.0);
   border.bimodality = bimodality > kOneShape ? std::min(bimodality - kOneShape, 3.0) : 0;
   border.bimodality *= std::min(1.0, 4 * balance);
   border.width = rough_log(std::min(first.width, second.width) + kWidthOfChance);
   border.neck = std::min(1.7, border.width - rough_log(link.weight + kWidthOfChance));
   border.length =
       std::max(0.0, rough_log(16 * std::min(first.rows, second.rows)) - 2 * border.width);
-  border.mutuality = link.weight / link.n_edges;
+
   return border;
 }
 
@@ -90,6 +93,7 @@ std::optional<float> Judge::urgency(const Region& first, const Region& second,
                             0.85 * (std::min(border.width, 4.3) - 4);
     const double doubt = threshold_ + 0.43 * border.length +
                          2.55 * std::max(0.44, border.thinness) + 0.88 * border.mutuality +
+                         2.5 * std::max(0.0, 1 / std::sqrt(smaller) - 0.14) +
                          0.38 * std::min(3.0, std::sqrt(root_rows_ / smaller)) +
                          0.28 * std::min(1.5, rough_log(larger / smaller));
     const bool is_fragment = smaller < min_rows_ && link.weight >= 1;

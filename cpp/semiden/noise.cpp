@@ -12,8 +12,9 @@ namespace {
 using Sample = std::vector<float>;
 
 constexpr Index kEnough = 4096;
-// The sparseness that the rim of a flat cluster adds.
-constexpr double kRim = 0.6;
+// How far chance moves the sparseness of a row in an even background.
+constexpr double kScatter = 0.6;
+
 constexpr double kClearlySparser = 3;
 
 // The sparseness of evenly spaced rows of a cluster, rising. Returns how much each is worth as
@@ -79,8 +80,11 @@ double fence_of(const Sample& sample, double worth, double dimension, double emp
   const double upper = sample[3 * count / 4];
   const double range = (upper - sample[count / 4]) / std::min(scale, dimension / 2);
   double fence = upper + scale * std::max(0.8, 3.3 * std::pow(range, 2.5));
-  // Any cluster thins out at its rim. With hardly a row beyond that, there is no background.
-  if (sample[all - 1 - all / 100] < fence + kRim * scale) fence += kRim * scale;
+  // If a tail that thins out steadily explains the rows beyond that, they are no background.
+  const double shoulder = sample[4 * count / 5];
+  const double decay = std::max(0.25, (shoulder - sample[count / 2]) / std::log(2.5));
+  const Index n_beyond = sample.end() - std::upper_bound(sample.begin(), sample.end(), fence);
+  if (n_beyond < 0.22 * count * std::exp((shoulder - fence) / decay) + 3) fence += 2.5 * decay;
   return count == all ? fence : std::min(fence, (sample[count - 1] + sample[count]) / 2.0);
 }
 
@@ -134,7 +138,8 @@ Buffer<char> find_background(const Terrain& terrain, const Partition& partition,
   if (level < quantile(everywhere, 0.25) + kClearlySparser) return is_background;
   in_parallel(n_sites, executor, [&](Index site) {
     const Label cluster = partition.labels[site];
-    is_background[site] |= peaks[cluster] > level - 2 * kRim && medians[cluster] < level + kRim;
+    is_background[site] |=
+        peaks[cluster] > level - 2 * kScatter && medians[cluster] < level + kScatter;
   });
   return is_background;
 }
