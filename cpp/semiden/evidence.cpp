@@ -64,13 +64,27 @@ Border measure(const Region& first, const Region& second, const Link& link) {
   return border;
 }
 
+// That the regions are two clusters.
+double evidence(const Border& border) {
+  return border.valley + 1.1 * border.contrast * border.prominence + 0.5 * border.bimodality +
+         0.55 * border.neck + 0.85 * (std::min(border.width, 4.3) - 4);
+}
+
+// What chance alone may show: more for thin, long or small regions.
+double doubt(const Border& border, double smaller, double larger, double root_rows) {
+  return 0.43 * border.length + 2.55 * std::max(0.44, border.thinness) + 0.88 * border.mutuality +
+         2.5 * std::max(0.0, 1 / std::sqrt(smaller) - 0.14) +
+         0.38 * std::min(3.0, std::sqrt(root_rows / smaller)) +
+         0.28 * std::min(1.5, rough_log(larger / smaller));
+}
+
 }  // namespace
 
 // More rows give chance more tries at a valley. Must-links can mend a needless split.
 Judge::Judge(double n_rows, double min_rows, bool has_votes)
     : root_rows_(std::sqrt(n_rows)),
       min_rows_(min_rows),
-      threshold_(-0.82 + 0.27 * std::clamp(std::log(n_rows / 1000), -2.3, 1.2) -
+      threshold_(-0.82 + 0.27 * std::clamp(std::log(n_rows / 1000), -1.5, 1.2) -
                  (has_votes ? 0.25 : 0)) {}
 
 std::optional<float> Judge::urgency(const Region& first, const Region& second,
@@ -88,18 +102,12 @@ std::optional<float> Judge::urgency(const Region& first, const Region& second,
   double urgency = is_wanted ? 1.2 * size - 2.8 : -std::numeric_limits<float>::max();
   if (link.weight > 0) {
     const Border border = measure(first, second, link);
-    const double evidence = border.valley + 1.1 * border.contrast * border.prominence +
-                            0.5 * border.bimodality + 0.55 * border.neck +
-                            0.85 * (std::min(border.width, 4.3) - 4);
-    const double doubt = threshold_ + 0.43 * border.length +
-                         2.55 * std::max(0.44, border.thinness) + 0.88 * border.mutuality +
-                         2.5 * std::max(0.0, 1 / std::sqrt(smaller) - 0.14) +
-                         0.38 * std::min(3.0, std::sqrt(root_rows_ / smaller)) +
-                         0.28 * std::min(1.5, rough_log(larger / smaller));
     const bool is_fragment = smaller < min_rows_ && link.weight >= 1;
     const bool is_background =
         border.contrast == kMostContrast && border.prominence == 0 && border.bimodality == 0;
-    if (evidence > doubt && !is_wanted && !is_fragment && !is_background) return {};
+    const bool is_distinct =
+        evidence(border) > threshold_ + doubt(border, smaller, larger, root_rows_);
+    if (is_distinct && !is_wanted && !is_fragment && !is_background) return {};
     urgency = std::max(urgency, rough_log(link.weight) - 2.15 * size - 2.85 * border.valley -
                                     0.75 * border.contrast - 0.77 * border.bimodality);
   }

@@ -84,7 +84,8 @@ double fence_of(const Sample& sample, double worth, double dimension, double emp
   const double shoulder = sample[4 * count / 5];
   const double decay = std::max(0.25, (shoulder - sample[count / 2]) / std::log(2.5));
   const Index n_beyond = sample.end() - std::upper_bound(sample.begin(), sample.end(), fence);
-  if (n_beyond < 0.22 * count * std::exp((shoulder - fence) / decay) + 3) fence += 2.5 * decay;
+  if (n_beyond < 0.2 * (1 + decay) * count * std::exp((shoulder - fence) / decay) + 3)
+    fence += 2.5 * decay;
   return count == all ? fence : std::min(fence, (sample[count - 1] + sample[count]) / 2.0);
 }
 
