@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import mixture, two_blobs
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 from inkspread import SemiDen
+from samples import mixture, two_blobs
 
 
 def test_clusters_of_very_different_densities():

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from reference.semiden import assert_same_partition
-from samples import mixture, two_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from inkspread import SemiDen
+from reference.semiden import assert_same_partition
+from samples import mixture, two_blobs
 
 
 def pairs_from(truth, n_pairs, rng):

@@ -5,10 +5,10 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from reference.semiden import assert_same_partition
-from samples import mixture, two_blobs
 
 from inkspread import SemiDen, _core
+from reference.semiden import assert_same_partition
+from samples import mixture, two_blobs
 
 
 def assert_finds(truth, labels):

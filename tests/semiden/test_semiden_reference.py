@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from reference import semiden as reference
-from samples import mixture
 from scipy.spatial.distance import cdist
 
 from inkspread import SemiDen
+from reference import semiden as reference
+from samples import mixture
 
 SHAPES = {
     "mixture": mixture,
