@@ -14,19 +14,22 @@ using namespace py::literals;
 
 void register_options(py::module_& module) {
   py::register_exception<GridTooLarge>(module, "GridTooLarge", PyExc_ValueError);
-  py::enum_<Connectivity>(module, "Connectivity")
+  py::native_enum<Connectivity>(module, "Connectivity", "enum.Enum")
       .value("full", Connectivity::kFull)
-      .value("face", Connectivity::kFace);
-  py::enum_<Outliers>(module, "Outliers")
+      .value("face", Connectivity::kFace)
+      .finalize();
+  py::native_enum<Outliers>(module, "Outliers", "enum.Enum")
       .value("sum", Outliers::kSum)
       .value("mean", Outliers::kMean)
       .value("keep", Outliers::kKeep)
-      .value("nearest", Outliers::kNearest);
-  py::enum_<CenterPolicy>(module, "CenterPolicy")
+      .value("nearest", Outliers::kNearest)
+      .finalize();
+  py::native_enum<CenterPolicy>(module, "CenterPolicy", "enum.Enum")
       .value("mean", CenterPolicy::kMean)
       .value("max", CenterPolicy::kMax)
       .value("median", CenterPolicy::kMedian)
-      .value("median_interval", CenterPolicy::kMedianInterval);
+      .value("median_interval", CenterPolicy::kMedianInterval)
+      .finalize();
 }
 
 void register_ink(py::module_& module) {

@@ -1,6 +1,7 @@
 // UALM's types to and from NumPy.
 #pragma once
 
+#include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
 #include "bindings/convert.hpp"

@@ -108,10 +108,11 @@ void register_ualm_rows(py::module_& module) {
   module.attr("MAX_GRID_DIMS") = kMaxDims;
   module.attr("EARTH_RADIUS") = kEarthRadius;
 
-  py::enum_<Coordinates>(module, "Coordinates")
+  py::native_enum<Coordinates>(module, "Coordinates", "enum.Enum")
       .value("plain", Coordinates::kPlain)
       .value("lonlat", Coordinates::kLonLat)
-      .value("latlon", Coordinates::kLatLon);
+      .value("latlon", Coordinates::kLatLon)
+      .finalize();
 
   py::class_<OwnedSource>(module, "Source")
       .def(py::init(&make_source), "table"_a, "weights"_a, "lower"_a, "upper"_a, "coordinates"_a);

@@ -104,7 +104,8 @@ class Spreader {
     // The bound is far too high where drops overlap, so count the cells without storing them.
     std::atomic<Index> n_cells{0};
     for_each_line(task_cuts(), [&](Index, const Coord*, const LineSpreader& line) {
-      if (static_cast<double>(n_cells += line.n_found()) > allowed_cells) {
+      n_cells += line.n_found();
+      if (static_cast<double>(n_cells) > allowed_cells) {
         throw GridTooLarge("The inked cells would not fit in memory.");
       }
     });

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from enum import Enum
 
 from ._core_auto import *  # noqa: F403
 from ._core_kmeans import *  # noqa: F403
@@ -21,30 +21,26 @@ EARTH_RADIUS: float
 
 class GridTooLarge(ValueError): ...
 
-class Coordinates:
-    __members__: ClassVar[dict[str, Coordinates]]
-    plain: ClassVar[Coordinates]
-    lonlat: ClassVar[Coordinates]
-    latlon: ClassVar[Coordinates]
+class Coordinates(Enum):
+    plain = 0
+    lonlat = 1
+    latlon = 2
 
-class Connectivity:
-    __members__: ClassVar[dict[str, Connectivity]]
-    full: ClassVar[Connectivity]
-    face: ClassVar[Connectivity]
+class Connectivity(Enum):
+    full = 0
+    face = 1
 
-class Outliers:
-    __members__: ClassVar[dict[str, Outliers]]
-    sum: ClassVar[Outliers]
-    mean: ClassVar[Outliers]
-    keep: ClassVar[Outliers]
-    nearest: ClassVar[Outliers]
+class Outliers(Enum):
+    sum = 1
+    mean = 2
+    keep = 0
+    nearest = 3
 
-class CenterPolicy:
-    __members__: ClassVar[dict[str, CenterPolicy]]
-    mean: ClassVar[CenterPolicy]
-    max: ClassVar[CenterPolicy]
-    median: ClassVar[CenterPolicy]
-    median_interval: ClassVar[CenterPolicy]
+class CenterPolicy(Enum):
+    mean = 0
+    max = 1
+    median = 2
+    median_interval = 3
 
 class Source:
     def __init__(

@@ -67,7 +67,7 @@ class Clustering:
             with advice_on_size(frame, settings):
                 weights = _core.weigh(self.counts, frame.kernel)
                 cut = self._given_cut or make_cut(weights, frame, settings, run)
-            outliers = getattr(_core.Outliers, settings.outliers)
+            outliers = _core.Outliers[settings.outliers]
             model = _core.Model(
                 weights, frame.kernel, cut.regions, outliers, settings.least_cluster_weight, run
             )

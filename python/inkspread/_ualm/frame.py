@@ -50,7 +50,7 @@ class Frame:
 
 def make_source(settings: Settings, X: Array, weights: Floats | None) -> _core.Source:
     lower, upper = settings.bounds or ((), ())
-    coordinates = getattr(_core.Coordinates, settings.coordinates or "plain")
+    coordinates = _core.Coordinates[settings.coordinates or "plain"]
     return _core.Source(X, weights, lower, upper, coordinates)
 
 

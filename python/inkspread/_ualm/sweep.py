@@ -58,8 +58,8 @@ def sweep(
     cuts = _check_fractions(thresholds, "thresholds", "both")
     template = UALM(float(np.median(radii)), cuts[0], **params)
     settings = check_settings(template.get_params(), rows.shape[1])
-    connectivity = getattr(_core.Connectivity, settings.connectivity)
-    outliers = getattr(_core.Outliers, settings.outliers)
+    connectivity = _core.Connectivity[settings.connectivity]
+    outliers = _core.Outliers[settings.outliers]
     least_weight = settings.least_cluster_weight
     table = WholeTable(rows, None)
     columns = defaultdict(list)
