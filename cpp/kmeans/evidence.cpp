@@ -13,8 +13,8 @@ struct Profile {
 };
 
 std::vector<Pair> closest_pairs(const Partition& partition, Index n_pairs) {
-  std::vector<Pair> partners;
-  for (Index i = 0; i < partition.size(); ++i) partners.push_back(closest_to(partition, i));
+  std::vector<Pair> partners(partition.size());
+  for (Index i = 0; i < partition.size(); ++i) partners[i] = closest_to(partition, i);
   std::vector<Pair> pairs;
   for (const Pair& pair : partners) {
     const bool is_repeat = pair.second < pair.first && partners[pair.second].second == pair.first;

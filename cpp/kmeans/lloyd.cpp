@@ -25,6 +25,7 @@ Lloyd::Lloyd(const Table& table, Centers start, double reach, Executor& executor
       sums_(ceil_div(table.rows.n_rows, grain_)),
       labels_(table.rows.n_rows),
       drifts_(start_.size()),
+      drift_share_(std::min(1.0, 2 / std::sqrt(static_cast<double>(start_.n_columns)))),
       limits_(table.rows.n_rows) {
   executor.stage("refining on all rows");
   const std::vector<Candidate> candidates = centers_.candidates();
@@ -140,19 +141,28 @@ Centers Lloyd::means(Vector& weights) const {
 // columns a shift is nearly square to the row, so the bound is relaxed to match. A row passed over
 // in error is caught a little later, and the final labels do not rest on these bounds.
 void Lloyd::move_centers(Centers next) {
-  const double share = std::min(1.0, 2 / std::sqrt(static_cast<double>(next.n_columns)));
   Vector shifts;
   for (Index center = 0; center < next.size(); ++center) {
     shifts.push_back(std::sqrt(squared_gap(next[center], centers_[center], next.n_columns)));
   }
   const double largest = *std::max_element(shifts.begin(), shifts.end());
   for (Index center = 0; center < next.size(); ++center) {
-    drifts_[center] += share * (shifts[center] + largest);
+    drifts_[center] += drift_share_ * (shifts[center] + largest);
   }
   centers_ = std::move(next);
 }
 
 Centers Lloyd::converge(double tolerance) {
+  Centers settled = iterate(tolerance, kMostIterations);
+  if (drift_share_ == 1 || settled.values == start_.values) return settled;
+  // Rows that the relaxed bound passed over may be all that is holding the centres back.
+  move_centers(std::move(settled));
+  for (double& drift : drifts_) drift /= drift_share_;
+  revisit_doubtful_rows();
+  return iterate(tolerance, kMostIterations / 10);
+}
+
+Centers Lloyd::iterate(double tolerance, int n_iterations) {
   const Index n_columns = centers_.n_columns;
   Vector weights(centers_.size());
   Centers previous = centers_;
@@ -167,7 +177,7 @@ Centers Lloyd::converge(double tolerance) {
       agreement += weights[i / n_columns] * pull * (current.values[i] - previous.values[i]);
     }
     if (gain <= tolerance * first_error_ / static_cast<double>(n_columns) ||
-        iteration == kMostIterations) {
+        iteration == n_iterations) {
       return current;
     }
     // Nesterov's momentum, dropped whenever the means pull against it.

@@ -31,6 +31,7 @@ class Lloyd {
   void revisit_doubtful_rows();
   Centers means(Vector& weights) const;
   void move_centers(Centers next);
+  Centers iterate(double tolerance, int n_iterations);
 
   const Table& table_;
   Executor& executor_;
@@ -41,6 +42,7 @@ class Lloyd {
   Buffer<Label> labels_;  // The nearest centre; its complement if the row is beyond the fence.
   // A row is in doubt once its cluster's drift, which only grows, has passed the row's limit.
   Vector drifts_;
+  double drift_share_;  // Of the drift that a strict bound would count.
   Buffer<double> limits_;
   double first_error_ = 0;
   double error_out_of_reach_ = 0;
