@@ -1,6 +1,7 @@
 """SplitMergeKMeans against scikit-learn's KMeans."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -22,6 +23,10 @@ def noisy_blobs(n_rows, n_columns):
 
 def gaussians(n_rows, n_columns):
     return make_blobs(n_rows, n_columns, centers=20, random_state=0)[0], 20
+
+
+def heavy_tails(n_rows, n_columns):
+    return np.random.default_rng(1).standard_t(2, (n_rows, n_columns)), 2
 
 
 def fit_kmeans(X, k, n_init=1):
@@ -66,9 +71,10 @@ def races():
             no_higher_error,
             target,
         )
-    for power, n_columns in [(p, d) for p in (3, 5, 7) for d in (2, 8, 64)]:
-        # The second kind is left out where KMeans would take minutes on it.
-        for load in (noisy_blobs, gaussians)[: 1 if power == 7 else 2]:
+    # The Gaussians stop where KMeans would take minutes on them.
+    powers = {noisy_blobs: (3, 5, 7), gaussians: (3, 5), heavy_tails: (3,)}
+    for load in powers:
+        for power, n_columns in product(powers[load], (2, 8, 64)):
             yield Race(
                 f"k-means, {load.__name__.replace('_', ' ')}, 10^{power} x {n_columns}",
                 partial(load, 10**power, n_columns),
