@@ -18,12 +18,14 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Keeps one site's list sorted in its final place. Distances are squared until `finish`.
 class NearestSites {
  public:
-  NearestSites(Neighbors& neighbors, Site self)
+  NearestSites(Neighbors& neighbors, Site self, double bound = kInfinity)
       : self_(self),
         k_(neighbors.k),
         sites_(&neighbors.sites[self * k_]),
-        squared_(&neighbors.distances[self * k_]) {}
+        squared_(&neighbors.distances[self * k_]),
+        bound_(bound) {}
 
+  bool is_full() const { return count_ == k_; }
   double bound() const { return bound_; }
   static bool skips(NodeId /*node*/) { return false; }
 
@@ -53,18 +55,26 @@ class NearestSites {
   Site* sites_;
   double* squared_;
   Index count_ = 0;
-  double bound_ = kInfinity;
+  double bound_;
 };
 
 void search_by_walks(const KdTree& tree, Index first_leaf, Index last_leaf, Neighbors& neighbors,
                      Executor& executor) {
   with_walker(tree, [&](auto& walker) INKSPREAD_INLINE {
+    // A bound guessed from the last few sites spares most insertions. If it was too tight, the
+    // list is not full and the walk is made again.
+    constexpr double kSlack = 1.6;
+    double typical = 0;
     for (Index position = first_leaf; position < last_leaf; ++position) {
       const NodeId leaf = tree.leaves()[position];
       for (Site site = tree.nodes()[leaf].begin; site < tree.nodes()[leaf].end; ++site) {
-        NearestSites nearest(neighbors, site);
         tree.sites().read(site, walker.query());
-        walker.walk(leaf, nearest);
+        NearestSites nearest(neighbors, site, kSlack * typical);
+        for (;; nearest = NearestSites(neighbors, site)) {
+          walker.walk(leaf, nearest);
+          if (nearest.is_full()) break;
+        }
+        typical = std::min(0.7 * typical + 0.3 * nearest.bound(), 2 * nearest.bound());
         nearest.finish();
       }
       executor.checkpoint();
