@@ -1,11 +1,8 @@
 """SemiDen's scores on the open suite, with and without constraints."""
 
-import argparse
-import math
-
 import numpy as np
 
-from bench.constraints import fast_hdbscan_labels, random_pairs, semiden
+from bench.constraints import random_pairs, semiden
 from bench.datasets import is_held_out, open_suite
 from bench.scores import noise_found, score
 
@@ -14,11 +11,6 @@ MULTI_DENSITY = {
     *("sipu/unbalance", "graves/dense", "fcps/lsun", "fcps/atom", "wut/z2", "wut/x2", "wut/mk4"),
     *("other/hdbscan", "other/chameleon_t8_8k"),
 }
-
-
-def peer(X, pairs):
-    size = math.isqrt(len(X))
-    return fast_hdbscan_labels(X, pairs["cannot_link"], min_cluster_size=size, min_samples=5)
 
 
 def measure(cluster, X, references, n_pairs, wrong, n_draws):
@@ -32,8 +24,6 @@ def measure(cluster, X, references, n_pairs, wrong, n_draws):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", action="store_true", help="also run fast_hdbscan, which is slow")
     runs = [
         ("robust", semiden(), 0, 0, 1),
         ("robust", semiden(), 20, 0, 5),
@@ -43,8 +33,6 @@ def main():
         ("paper", semiden(algorithm="paper"), 0, 0, 1),
         ("paper", semiden(algorithm="paper"), 100, 0, 1),
     ]
-    if parser.parse_args().peer:
-        runs.append(("fast_hdbscan, size sqrt(n)", peer, 100, 0, 1))
     sets = list(open_suite())
     held_out = np.array([is_held_out(position) for position in range(len(sets))])
     multi = np.array([name in MULTI_DENSITY for name, _, _ in sets])
