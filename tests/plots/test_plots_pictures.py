@@ -114,6 +114,12 @@ def test_plain_labels_give_means_and_keep_their_names():
     assert [text.get_text() for text in ax.texts] == ["b", "$a_"]
 
 
+def test_lazy_labels_are_computed():
+    X, labels = two_blobs()
+    ax = plot.clusters(X, pytest.importorskip("dask.array").from_array(labels, chunks=100))
+    assert_allclose(marked_centers(ax), [[0, 0], [20, 20]], atol=0.2)
+
+
 @pytest.mark.parametrize("far", [1e12, -1e300, 1.7e308])
 def test_far_and_missing_rows_do_not_shrink_the_rest(far):
     X, _ = two_blobs()

@@ -237,7 +237,7 @@ def _draw_clusters(
         if isinstance(labels, Clusterer):
             centers, names = view.place(labels.cluster_centers_), range(labels.n_clusters_)
         else:
-            centers, names = _means(view.points, codes, np.ravel(labels)[view.shown])
+            centers, names = _means(view.points, codes, np.asarray(labels).ravel()[view.shown])
         if len(view.columns) == 1:
             centers = np.column_stack([centers, np.full(len(centers), ax.get_ylim()[1] * 0.94)])
         _style.mark_centers(ax, centers, names)
