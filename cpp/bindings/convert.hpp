@@ -11,14 +11,18 @@
 
 #include "base/executor.hpp"
 #include "base/rows.hpp"
+#include "bindings/gil.hpp"
 
 namespace inkspread::bindings {
 
 namespace py = pybind11;
 
+// NumPy's NPY_ARRAY_ALIGNED. Arrays that arrive over a network need not be.
+constexpr int kAligned = 0x0100;
+
 // A contiguous array of T. pybind11 copies an argument only if it is not one already.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast | kAligned>;
 
 // How one call runs: its threads, and progress(stage, done, total) or None.
 struct Runtime {
@@ -29,7 +33,7 @@ struct Runtime {
 // A view of `table`, which must outlive it.
 inline Rows view_rows(const py::array& table) {
   const bool single = py::isinstance<py::array_t<float>>(table);
-  const bool aligned = (table.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) != 0;
+  const bool aligned = (table.flags() & kAligned) != 0;
   if (table.ndim() != 2 || !aligned || !(single || py::isinstance<py::array_t<double>>(table))) {
     throw std::invalid_argument("expected an aligned 2-D array of float32 or float64");
   }
@@ -44,11 +48,12 @@ inline Rows view_rows(const py::array& table) {
 // Calls work(executor) without the GIL. `work` must touch no Python object.
 template <class Work>
 auto compute(const Runtime& runtime, Work&& work) {
-  const py::gil_scoped_release released;
+  WithoutGil released;
   Executor executor(runtime.n_threads, [&](const char* stage, Index done, Index total) {
-    const py::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!runtime.progress.is_none()) runtime.progress(stage, done, total);
+    released.with_gil([&] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      if (!runtime.progress.is_none()) runtime.progress(stage, done, total);
+    });
   });
   return work(executor);
 }

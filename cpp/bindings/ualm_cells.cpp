@@ -48,7 +48,7 @@ void register_ink(py::module_& module) {
       .def("values", [](const Field& field) { return to_numpy(field.values); })
       .def("greatest", [](const Field& field) { return darkest(field.values); });
 
-  module.def("weigh", &weigh, "counts"_a, "kernel"_a, py::call_guard<py::gil_scoped_release>());
+  module.def("weigh", &weigh, "counts"_a, "kernel"_a, py::call_guard<WithoutGil>());
 
   const auto define_spread = [&](const char* name, auto function, const char* cut_name) {
     module.def(
@@ -63,8 +63,7 @@ void register_ink(py::module_& module) {
   };
   define_spread("spread", &spread, "least_ink");
   define_spread("spread_above", &spread_above, "threshold");
-  module.def("keep_above", &keep_above, "ink"_a, "threshold"_a,
-             py::call_guard<py::gil_scoped_release>());
+  module.def("keep_at_least", &keep_at_least, "ink"_a, "least_ink"_a, py::call_guard<WithoutGil>());
 
   module.def(
       "ink_at",
@@ -75,6 +74,15 @@ void register_ink(py::module_& module) {
         }));
       },
       "targets"_a, "weights"_a, "kernel"_a, "runtime"_a);
+
+  module.def(
+      "ink_on_occupied",
+      [](const Field& weights, const Kernel& kernel, const Runtime& runtime) {
+        return compute(runtime, [&](Executor& executor) {
+          return Field{weights.cells, ink_at(weights.cells, weights, kernel, executor)};
+        });
+      },
+      "weights"_a, "kernel"_a, "runtime"_a);
 }
 
 void register_regions(py::module_& module) {
@@ -98,6 +106,14 @@ void register_regions(py::module_& module) {
         });
       },
       "ink"_a.none(false), "connectivity"_a, "runtime"_a);
+
+  module.def(
+      "label_within_reach",
+      [](const std::shared_ptr<Field>& ink, const Kernel& kernel, const Runtime& runtime) {
+        return compute(
+            runtime, [&](Executor& executor) { return label_within_reach(ink, kernel, executor); });
+      },
+      "ink"_a.none(false), "kernel"_a, "runtime"_a);
 }
 
 void register_model(py::module_& module) {
@@ -114,7 +130,7 @@ void register_model(py::module_& module) {
            "runtime"_a)
       .def("sizes", [](const Model& model) { return to_numpy(model.sizes()); })
       .def("occupied_labels", [](const Model& model) { return to_numpy(model.occupied_labels()); })
-      .def("clusters", &Model::clusters, py::call_guard<py::gil_scoped_release>())
+      .def("clusters", &Model::clusters, py::call_guard<WithoutGil>())
       .def(
           "label",
           [](const Model& model, const Counts& cells, bool adopt_outliers, const Runtime& runtime) {

@@ -7,7 +7,7 @@
 namespace inkspread::ualm {
 
 // Joins the `regions` that `touch` reaches from one another, and numbers them anew in the order
-// of their first cells. `touch` reaches one cell along any axis.
+// of their first cells.
 void join_at_corners(const CellTree& tree, const Kernel& touch, Buffer<Label>& regions,
                      Executor& executor);
 

@@ -43,10 +43,10 @@ Axis Axis::endless(double origin, double width) {
 }
 
 Coord Axis::far_cell(double value) const {
-  // Out here, neighbouring doubles are at least a cell apart. Numbering the doubles themselves
+  // Out here, neighbouring doubles are hundreds of cells apart. Numbering the doubles themselves
   // keeps far rows in order and apart, and the numbers within kCoordLimit.
   const std::uint64_t rank = ordered_bits(std::abs(value - origin_)) - ordered_bits(0.0);
-  const Coord distance = static_cast<Coord>(kFar) + static_cast<Coord>(rank >> 2);
+  const Coord distance = static_cast<Coord>(kCastLimit) + static_cast<Coord>(rank >> 3);
   return value < origin_ ? -distance : distance;
 }
 

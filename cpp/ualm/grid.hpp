@@ -18,7 +18,7 @@ constexpr Coord kCoordLimit = Coord{3} << 60;
 
 class Axis {
  public:
-  // Positions from here on are too large to count cells exactly.
+  // Positions from here on are too large for exact arithmetic as doubles.
   static constexpr double kFar = 0x1p52;
 
   // The paper's axis: `levels` cells, of which the last starts at `greatest`.
@@ -37,7 +37,7 @@ class Axis {
   // Never falls as `value` rises, for all finite values.
   Coord cell(double value) const {
     const double steps = position(value);
-    return std::abs(steps) < kFar ? static_cast<Coord>(steps) : far_cell(value);
+    return std::abs(steps) < kCastLimit ? static_cast<Coord>(steps) : far_cell(value);
   }
 
   // The least double in `cell` or a later one.
@@ -49,6 +49,8 @@ class Axis {
   Coord last() const { return last_; }
 
  private:
+  static constexpr double kCastLimit = 0x1p60;
+
   Coord far_cell(double value) const;
 
   double origin_ = 0;

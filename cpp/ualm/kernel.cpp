@@ -55,19 +55,6 @@ Kernel Kernel::drop(const std::vector<Coord>& radii) {
   return kernel;
 }
 
-Kernel Kernel::cube(int dims, Coord reach) {
-  Kernel kernel;
-  kernel.dims_ = dims;
-  kernel.first_row_ = dims - 1;
-  kernel.stretch_.assign(dims, 1);
-  for (int axis = 0; axis < dims; ++axis) {
-    kernel.slices_.push_back({reach, length(kernel.entries_), 1});
-    kernel.entries_.insert(kernel.entries_.end(), reach + 1, axis + 1 < dims ? axis + 1 : 1);
-  }
-  kernel.n_cells_ = kernel.moment(0);
-  return kernel;
-}
-
 Kernel Kernel::adjacent(int dims, int most_axes) {
   Kernel kernel;
   kernel.dims_ = dims;

@@ -29,8 +29,6 @@ class Kernel {
 
   // floor(R + 1 - distance), with R the largest radius and each axis stretched to it.
   static Kernel drop(const std::vector<Coord>& radii);
-  // Ink 1 on every cell within `reach` on each axis.
-  static Kernel cube(int dims, Coord reach);
   // Ink 1 on every cell that is one step away on at most `most_axes` axes.
   static Kernel adjacent(int dims, int most_axes);
 

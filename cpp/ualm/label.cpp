@@ -113,4 +113,15 @@ Regions label_components(std::shared_ptr<const Field> ink, Connectivity connecti
   return {std::move(ink), std::move(regions)};
 }
 
+Regions label_within_reach(std::shared_ptr<const Field> ink, const Kernel& kernel,
+                           Executor& executor) {
+  Regions regions = label_components(std::move(ink), Connectivity::kFace, executor);
+  const CellTree& cells = regions.ink->cells;
+  // A drop of radius 2 or more reaches these near cells, which are cheap to join first.
+  if (kernel.peak() >= 3)
+    join_at_corners(cells, Kernel::adjacent(cells.dims(), 2), regions.of_cell, executor);
+  join_at_corners(cells, kernel, regions.of_cell, executor);
+  return regions;
+}
+
 }  // namespace inkspread::ualm

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ualm/cell_tree.hpp"
+#include "ualm/kernel.hpp"
 
 namespace inkspread::ualm {
 
@@ -25,5 +26,9 @@ struct Regions {
 // Regions are numbered in the order of their first cells.
 Regions label_components(std::shared_ptr<const Field> ink, Connectivity connectivity,
                          Executor& executor);
+
+// The same, with two cells connected if a drop on one reaches the other.
+Regions label_within_reach(std::shared_ptr<const Field> ink, const Kernel& kernel,
+                           Executor& executor);
 
 }  // namespace inkspread::ualm

@@ -20,7 +20,6 @@ class Model {
 
   Index n_clusters() const { return length(sizes_); }
   const std::vector<double>& sizes() const { return sizes_; }
-  const Field& weights() const { return *weights_; }
   // The final label of each occupied cell.
   const Buffer<Label>& occupied_labels() const { return occupied_labels_; }
 

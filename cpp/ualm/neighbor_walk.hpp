@@ -162,7 +162,7 @@ Buffer<Value> look_up(const CellTree& targets, const CellTree& tree, const Buffe
     }
   };
   Buffer<Value> found(targets.size(), missing);
-  collect_neighbors(targets, tree, Kernel::cube(tree.dims(), 0),
+  collect_neighbors(targets, tree, Kernel::adjacent(tree.dims(), 0),
                     Finder{values.data(), found.data()}, executor);
   return found;
 }

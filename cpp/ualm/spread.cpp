@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/memory.hpp"
 #include "ualm/line_spreader.hpp"
 
 namespace inkspread::ualm {
@@ -14,6 +15,8 @@ namespace {
 // too fine and not an input that is large.
 constexpr double kMaxBytes = 4e9;
 constexpr double kMaxCellsPerOccupiedCell = 40;
+// What a fit holds per kept cell at its peak, for the ceiling that the machine sets.
+constexpr double kFitBytesPerCell = 96;
 constexpr double kMaxAdditions = 4e11;
 constexpr double kMaxAdditionsPerOccupiedCell = 1e4;
 
@@ -97,7 +100,8 @@ class Spreader {
 
     // A kept cell's cost includes the tables that its rules and narrow paths are made from.
     const double allowed_cells =
-        kMaxBytes / (32 * (dims + 1)) + kMaxCellsPerOccupiedCell * n_occupied();
+        std::min(kMaxBytes / (32 * (dims + 1)) + kMaxCellsPerOccupiedCell * n_occupied(),
+                 physical_memory() / kFitBytesPerCell);
     const double most_cells =
         std::min({additions, grid_cells, weight_under_[0][0] * kernel_.moment(1) / least_ink_});
     if (most_cells <= allowed_cells) return;
@@ -199,14 +203,14 @@ Field spread_above(const Field& weights, const Grid& grid, const Kernel& kernel,
                    Executor& executor) {
   const double low_cut = threshold * ink_on_heaviest(weights, kernel, executor);
   Field ink = spread(weights, grid, kernel, low_cut, executor);
-  if (threshold * darkest(ink.values) == low_cut) return ink;
-  return keep_above(ink, threshold);
+  const double cut = threshold * darkest(ink.values);
+  if (cut == low_cut) return ink;
+  return keep_at_least(ink, cut);
 }
 
-Field keep_above(const Field& ink, double threshold) {
-  const double cut = threshold * darkest(ink.values);
+Field keep_at_least(const Field& ink, double least_ink) {
   return ink.subset(
-      select_cells(ink.cells.size(), [&](CellId cell) { return ink.values[cell] >= cut; }));
+      select_cells(ink.cells.size(), [&](CellId cell) { return ink.values[cell] >= least_ink; }));
 }
 
 Buffer<double> ink_at(const CellTree& targets, const Field& weights, const Kernel& kernel,

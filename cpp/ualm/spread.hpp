@@ -22,8 +22,7 @@ Field spread(const Field& weights, const Grid& grid, const Kernel& kernel, doubl
 Field spread_above(const Field& weights, const Grid& grid, const Kernel& kernel, double threshold,
                    Executor& executor);
 
-// The same from ink that is already spread.
-Field keep_above(const Field& ink, double threshold);
+Field keep_at_least(const Field& ink, double least_ink);
 
 // The ink on given cells.
 Buffer<double> ink_at(const CellTree& targets, const Field& weights, const Kernel& kernel,

@@ -20,9 +20,18 @@ def aligned(X: Array) -> Array:
     return X if X.flags.aligned else X.copy()
 
 
+def unmasked(X: Any) -> Any:
+    """Masked values as NaN; scikit-learn would drop the mask and read what lies under it."""
+    if not isinstance(X, np.ma.MaskedArray):
+        return X
+    return X.astype(np.result_type(X, np.float32)).filled(np.nan)
+
+
 def check_rows(X: ArrayLike, min_rows: int = 1) -> Array:
     """X as the core reads it, for callers that are not estimators."""
-    return aligned(check_array(X, input_name="X", ensure_min_samples=min_rows, **ROW_FORMAT))
+    return aligned(
+        check_array(unmasked(X), input_name="X", ensure_min_samples=min_rows, **ROW_FORMAT)
+    )
 
 
 def check_weights(

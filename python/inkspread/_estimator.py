@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
-from ._checks import ROW_FORMAT, aligned
+from ._checks import ROW_FORMAT, aligned, unmasked
 from ._runtime import runtime
 from ._state import FORMAT_VERSION, SavedArrays, check_format_version
 from ._summary import Summary
@@ -60,7 +60,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def _check_rows(self, X: ArrayLike, *, reset: bool, min_rows: int = 1) -> Array:
         return aligned(
-            validate_data(self, X, reset=reset, ensure_min_samples=min_rows, **ROW_FORMAT)
+            validate_data(self, unmasked(X), reset=reset, ensure_min_samples=min_rows, **ROW_FORMAT)
         )
 
     def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:

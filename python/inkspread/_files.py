@@ -56,7 +56,7 @@ def save(model: Clusterer, path: str | os.PathLike[str]) -> None:
     arrays["checksum"] = np.array(_checksum(arrays), np.int64)
 
     target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.with_name(f"{target.name[:50]}.{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("xb") as file:
             if target.exists():

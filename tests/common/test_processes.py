@@ -4,6 +4,8 @@ import _thread
 import gc
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -26,6 +28,18 @@ def test_forked_children_fit_after_the_parent(make):
     with multiprocessing.get_context("fork").Pool(2) as pool:
         for labels in pool.map_async(model.fit_predict, [X, X]).get(timeout=300):
             assert_array_equal(labels, expected)
+
+
+def test_python_exits_cleanly_during_a_daemons_fit():
+    script = """
+import threading, time, numpy, inkspread
+def fit_forever():
+    while True:
+        inkspread.UALM(0.05, 0, levels=600).fit(numpy.random.rand(100_000, 2))
+threading.Thread(target=fit_forever, daemon=True).start()
+time.sleep(0.3)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_python_threads_share_one_model(make):

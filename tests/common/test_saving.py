@@ -64,6 +64,12 @@ def test_a_copy_is_whole(make, X, path, duplicate):
     np.testing.assert_equal(found, expected)
 
 
+def test_labels_that_the_user_changed_in_place_still_load(make, X, path):
+    model = make().fit(X)
+    model.labels_ += 5
+    assert_array_equal(by_file(model, path).labels_, model.labels_)
+
+
 def test_parameters_may_be_numpy_values(X, path):
     model = UALM(np.float32(0.25), 0, levels=np.array([9, 12]), bounds=(X.min(), X.max())).fit(X)
     assert_array_equal(by_file(model, path).fit(X).labels_, model.labels_)

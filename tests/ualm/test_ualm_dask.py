@@ -65,6 +65,16 @@ def test_data_frames_with_weights_and_missing_values(client, X):
         model.predict(lazy[["b", "a"]])
 
 
+def test_weights_stay_with_their_rows_through_a_shuffle(client, X):
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(
+        w=(X[:, 0] > 0) * 5 + 1, key=np.arange(len(X)) % 97
+    )
+    lazy = dd.from_pandas(frame, npartitions=6).shuffle("key", shuffle_method="disk")
+    model = UALM(0.03, 0.1).fit(lazy[["a", "b"]], sample_weight=lazy["w"])
+    expected = UALM(0.03, 0.1).fit(X, sample_weight=frame["w"])
+    assert_array_equal(model.cluster_sizes_, expected.cluster_sizes_)
+
+
 def test_unknown_chunk_sizes_and_weights_in_memory(client, X):
     lazy, weights = da.from_array(X, chunks=(6000, 2)), np.arange(len(X)) % 3
     model = UALM(0.03, 0.1).fit(lazy, sample_weight=weights)

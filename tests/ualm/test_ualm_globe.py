@@ -49,7 +49,7 @@ def test_the_globe_is_the_plain_method_on_earth_centred_points(place, instructio
     model = UALM(bandwidth=150, threshold=0.4, coordinates="lonlat").fit(X)
     xyz = on_sphere(X) * RADIUS
     chord = 2 * RADIUS * np.sin(150 / (2 * RADIUS))
-    expected, cells_of = reference.endless(xyz, chord, 2, threshold=0.4)
+    expected, cells_of = reference.endless(xyz, chord, 3, threshold=0.4)
     assert_array_equal(model.labels_, expected.predict(cells_of(xyz)))
     assert_allclose(model.bandwidth_, 150)
     assert model.rules_.names == ["x", "y", "z"]
@@ -60,7 +60,7 @@ def test_min_samples_counts_rows_within_the_radius(place):
     X = disc(place, 2000, 40_000)  # 100 rows within 100 m of each
     shares = [
         np.mean(UALM(bandwidth=100, min_samples=m, coordinates="lonlat").fit_predict(X) >= 0)
-        for m in (50, 200)
+        for m in (65, 150)
     ]
     assert shares == pytest.approx([1, 0], abs=0.01)
 

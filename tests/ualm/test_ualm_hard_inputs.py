@@ -218,7 +218,33 @@ def test_a_fine_grid_in_many_dimensions_stays_sparse():
     X, truth = two_blobs(n_columns=6)
     assert_array_equal(UALM(2e-6, 0, levels=10**6).fit(X[:40]).cluster_sizes_, [1] * 40)
     X, truth = two_blobs(n_columns=16)
-    assert_array_equal(UALM(bandwidth=6, min_samples=1).fit_predict(X), truth)
+    assert_array_equal(UALM(bandwidth=8, min_samples=5).fit_predict(X), truth)
+
+
+@pytest.mark.parametrize("dims", [5, 8, 12, 16])
+def test_tight_groups_are_found_wherever_the_cells_part_them(dims):
+    rng = np.random.default_rng(dims)
+    centers = np.vstack([np.zeros(dims), rng.uniform(0, 50, (99, dims))])
+    X = np.repeat(centers, 40, axis=0) + rng.normal(0, 0.01, (4000, dims))
+    labels = UALM(bandwidth=1, min_samples=10).fit_predict(X)
+    assert labels.min() == 0
+    assert adjusted_rand_score(np.arange(4000) // 40, labels) == 1
+
+
+def test_nanosecond_timestamps_keep_their_distances():
+    X = np.repeat([0, 4096], 5)[:, None] + 1.7e18
+    assert UALM(bandwidth=1000, min_samples=3).fit(X).n_clusters_ == 2
+
+
+def test_centers_and_boxes_stay_within_the_bounds():
+    model = UALM(bandwidth=3, min_samples=2, bounds=(0, 10)).fit([[10, 10]] * 9)
+    assert model.cluster_centers_.max() == model.cluster_bounds_.max() == 10
+
+
+def test_masked_rows_are_noise():
+    X = np.ma.masked_equal([[1, 1]] * 9 + [[-999, 1]] * 5, -999)
+    with pytest.warns(UserWarning, match="5 rows"):
+        assert_array_equal(UALM(0.1, 0.1).fit_predict(X), [0] * 9 + [-1] * 5)
 
 
 def test_too_many_columns_point_elsewhere():

@@ -25,6 +25,12 @@ def test_rules_use_the_column_names_as_they_are():
         rules.predict(frame.iloc[:, ::-1])
 
 
+def test_rounded_rules_stay_readable_far_from_zero_and_in_a_constant_column():
+    X = np.column_stack([4e6 + np.arange(11), np.full(11, 7)])
+    rules = UALM(0.1, 0, levels=11).fit(X).rules_
+    assert rules.to_text(digits=3) == "if 4000000 <= x0 < 4000011 and x1 == 7.0 then cluster 0"
+
+
 def test_a_filled_box_is_one_rule():
     X = np.mgrid[:9, :9, :9].reshape(3, -1).T
     assert len(UALM(0.1, 0, levels=9).fit(X).rules_) == 1

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import adjusted_rand_score
 
 from inkspread import UALM
 from reference import ualm as reference
@@ -91,6 +93,18 @@ def test_corners_connect_in_many_dimensions(dims, levels):
     model = UALM(0.1, 0.45, levels=levels, outliers="keep").fit(X)
     assert model.n_clusters_ > 1
     assert_array_equal(model.labels_, expected.predict(cells_of(X)))
+
+
+@pytest.mark.parametrize(("dims", "radius"), [(5, 2), (8, 2), (11, 3)])
+def test_a_bandwidth_in_many_dimensions_inks_and_joins_occupied_cells(dims, radius):
+    X, bandwidth = mixture(np.random.default_rng(dims), 400, dims), 0.035 * dims
+    cells, radii = np.floor(X / (bandwidth / radius)), np.full(dims, radius)
+    drops = reference.drop(cells[:, None] - cells, radii)
+    kept = drops.sum(axis=1) >= 0.1 * drops.sum(axis=1).max()
+    components = connected_components(drops[np.ix_(kept, kept)] > 0)[1]
+    labels = UALM(bandwidth=bandwidth, threshold=0.1, outliers="keep").fit_predict(X)
+    assert_array_equal(labels >= 0, kept)
+    assert adjusted_rand_score(components, labels[kept]) == 1
 
 
 @pytest.mark.parametrize("policy", POLICIES)

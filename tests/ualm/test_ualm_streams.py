@@ -129,6 +129,11 @@ def test_a_bad_chunk_leaves_the_model_as_it_was(X, chunk, weights, cause):
     assert_same_model(model, UALM(**params).fit(X, sample_weight=1e15), X)
 
 
+def test_a_drop_too_large_is_refused_at_the_first_chunk(X):
+    with pytest.raises(ValueError, match="levels=128"):
+        UALM(0.05, 0.1, levels=10**6, bounds=(-5, 5)).partial_fit(X)
+
+
 def test_changing_the_grid_in_mid_stream_raises(X):
     model = UALM(bandwidth=1, threshold=0.1).partial_fit(X)
     with pytest.raises(ValueError, match="bandwidth is"):

@@ -93,10 +93,10 @@ class Clustering:
         if not self.settings.has_automatic_cut and (ink := solution.cut.regions.ink().greatest()):
             return ink
         with self.runtime("score_samples") as run, advice_on_size(frame, self.settings):
-            if self.settings.has_automatic_radius and self.settings.has_automatic_cut:
+            is_default = self.settings.has_automatic_radius and self.settings.has_automatic_cut
+            if is_default or frame.inks_occupied_only:
                 # The drop may cover too many cells to spread, so only occupied ones are compared.
-                at_rows = _core.ink_at(self.counts, solution.weights, frame.kernel, run)
-                return float(at_rows.max(initial=0)) or 1.0
+                return _core.ink_on_occupied(solution.weights, frame.kernel, run).greatest() or 1.0
             darkest = _core.spread_above(solution.weights, frame.grid, frame.kernel, 1.0, run)
         return darkest.greatest() or 1.0
 

@@ -34,6 +34,8 @@ def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.
         least = settings.least_cluster_weight
         regions = _core.cut_at_peaks(weights, frame.grid, frame.kernel, connectivity, least, run)
         return Cut(regions, None)
+    if frame.inks_occupied_only:
+        return _cut_occupied(weights, frame, settings, run)
     if settings.min_samples is not None:
         threshold, least_ink = None, settings.min_samples * mean_ink(frame, settings)
         ink = _core.spread(weights, frame.grid, frame.kernel, least_ink, run)
@@ -41,6 +43,20 @@ def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.
         threshold = _threshold(weights, frame, settings, run)
         ink = _core.spread_above(weights, frame.grid, frame.kernel, threshold, run)
     return Cut(_core.label_components(ink, connectivity, run), threshold)
+
+
+def _cut_occupied(
+    weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime
+) -> Cut:
+    ink = _core.ink_on_occupied(weights, frame.kernel, run)
+    if settings.min_samples is not None:
+        threshold, least_ink = None, settings.min_samples * mean_ink(frame, settings)
+    else:
+        given = settings.threshold
+        threshold = _mean_darkness(ink) if isinstance(given, str) else given
+        least_ink = threshold * ink.greatest()
+    kept = _core.keep_at_least(ink, least_ink)
+    return Cut(_core.label_within_reach(kept, frame.kernel, run), threshold)
 
 
 def mean_ink(frame: Frame, settings: Settings) -> float:
@@ -55,7 +71,11 @@ def _threshold(weights: _core.Field, frame: Frame, settings: Settings, run: _cor
         return settings.threshold
     if all(frame.levels):
         frame = frame.with_ink_radius(RECIPE_INK_RADIUS)
-    ink = _core.spread(weights, frame.grid, frame.kernel, 0.0, run).values()
+    return _mean_darkness(_core.spread(weights, frame.grid, frame.kernel, 0.0, run))
+
+
+def _mean_darkness(field: _core.Field) -> float:
+    ink = field.values()
     return min(1.0, float(ink.mean() / ink.max())) if len(ink) else 0.0
 
 

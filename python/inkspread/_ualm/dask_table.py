@@ -19,6 +19,7 @@ delayed: Any = dask.delayed  # type: ignore[attr-defined]
 arrays: Any = dask.array
 
 FAN_IN = 4
+WEIGHT_COLUMN = "__inkspread_weight__"
 
 
 class DaskTable:
@@ -42,11 +43,10 @@ class DaskTable:
     def reduce(
         self, summarize: Summarize[T], combine: Callable[[T, T], T], run: _core.Runtime
     ) -> T:
-        blocks = _delayed_blocks(self._X)
         job = _as_one_task(summarize)
         parts = [
             delayed(_summarize_block)(job, block, weights, self._n_threads)
-            for block, weights in zip(blocks, self._weight_blocks(len(blocks)), strict=True)
+            for block, weights in self._weighted_blocks()
         ]
         while len(parts) > 1:
             groups = (parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN))
@@ -61,19 +61,23 @@ class DaskTable:
             return self._X.map_blocks(_map_block, *arguments, drop_axis=1, meta=meta), 0
         return self._X.map_partitions(_map_partition, *arguments, meta=(None, dtype)), 0
 
-    def _weight_blocks(self, n_blocks: int) -> list[Any]:
-        weights = self._weights
+    def _weighted_blocks(self) -> list[tuple[Any, Any]]:
+        X, weights = self._X, self._weights
         if weights is None or np.isscalar(weights):
-            return [weights] * n_blocks
-        if self._is_array and not np.isnan(self._X.shape[0] + np.shape(weights)[0]):
-            if len(weights) != len(self._X):
+            return [(block, weights) for block in _delayed_blocks(X)]
+        if self._is_array and not np.isnan(X.shape[0] + np.shape(weights)[0]):
+            if len(weights) != len(X):
                 raise ValueError(
-                    f"sample_weight has {len(weights)} values, but X has {len(self._X)} rows."
+                    f"sample_weight has {len(weights)} values, but X has {len(X)} rows."
                 )
-            weights = arrays.asarray(weights).rechunk({0: self._X.chunks[0]})
-        if getattr(weights, "npartitions", None) != n_blocks:
+            weights = arrays.asarray(weights).rechunk({0: X.chunks[0]})
+        if getattr(weights, "npartitions", None) != X.npartitions:
             raise ValueError("sample_weight must be a Dask collection that is partitioned like X.")
-        return _delayed_blocks(weights)
+        if self._is_array:
+            return list(zip(_delayed_blocks(X), _delayed_blocks(weights), strict=True))
+        # As one collection: Dask may fuse or shuffle two of them differently.
+        both = _delayed_blocks(X.assign(**{WEIGHT_COLUMN: weights}))
+        return [(block.drop(columns=WEIGHT_COLUMN), block[WEIGHT_COLUMN]) for block in both]
 
 
 def _delayed_blocks(collection: Any) -> list[Any]:

@@ -151,6 +151,12 @@ class UALM(Clusterer):
             warn_non_finite(counted.n_non_finite)
         return self
 
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Labels:
+        """Fit, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
     @available_if(_has_fixed_grid)  # type: ignore[untyped-decorator]
     def partial_fit(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -220,6 +226,10 @@ class UALM(Clusterer):
     @property
     def labels_(self) -> Labels:
         return self._fitted.labels()
+
+    @labels_.setter
+    def labels_(self, labels: Labels | None) -> None:
+        self._fit_ = Fitted(self._clustering, labels)
 
     @property
     def n_clusters_(self) -> int:
@@ -297,9 +307,9 @@ class UALM(Clusterer):
             table = DaskTable(X, sample_weight, self.n_threads)
             validate_data(self, table.header(), reset=reset, skip_check_array=True)
             return table
-        if ConvertedTable.suits(X):
+        if ConvertedTable.suits(X) and not is_chunk:
             self._check_rows(X[:1], reset=reset)
-            return ConvertedTable(X, check_weights(sample_weight, len(X), allow_all_zero=is_chunk))
+            return ConvertedTable(X, check_weights(sample_weight, len(X)))
         rows = self._check_rows(X, reset=reset, min_rows=0 if is_chunk or not reset else 1)
         return WholeTable(rows, check_weights(sample_weight, len(rows), allow_all_zero=is_chunk))
 
@@ -320,14 +330,14 @@ class UALM(Clusterer):
     def _export_fit(self) -> dict[str, Array]:
         arrays = export_clustering(self._clustering)
         if isinstance(labels := getattr(self, "labels_", None), np.ndarray):
-            arrays["labels"] = labels
+            arrays["labels"] = labels.astype(np.int32, copy=False)
         return arrays
 
     def _import_fit(self, saved: SavedArrays) -> None:
         clustering = import_clustering(saved, self.n_features_in_)
         labels = None
         if "labels" in saved:
-            labels = saved.take("labels", np.int32, (None,), within=(-1, len(clustering.sizes) - 1))
+            labels = saved.take("labels", np.int32, (None,))
         self._fit_ = Fitted(clustering, labels)
 
     def __sklearn_tags__(self) -> Tags:

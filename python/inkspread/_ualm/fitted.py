@@ -20,10 +20,7 @@ class Fitted:
     def labels(self) -> Labels:
         labels = self._labels
         if labels is None:
-            raise AttributeError(
-                "This model has no labels_, as it was made from counts and not from rows. "
-                "Call predict(X)."
-            )
+            raise AttributeError("This model holds counts but no rows' labels_. Call predict(X).")
         if isinstance(labels, Counted):
             model = self.clustering.solution.model
             with self.clustering.runtime("labels_") as run:

@@ -41,6 +41,11 @@ class Frame:
             for origin, extent, levels in zip(self.origins, self.extents, self.levels, strict=True)
         )
 
+    @property
+    def inks_occupied_only(self) -> bool:
+        """In many dimensions a drop covers thousands of cells, nearly all of them empty."""
+        return len(self.levels) > 4 and not any(self.levels)
+
     def with_ink_radius(self, ink_radius: float) -> "Frame":
         return replace(self, radii=radii_in_cells(ink_radius, self.levels))
 
@@ -77,7 +82,7 @@ def spanning_frame(settings: Settings, span: Bounds) -> Frame:
 
 def radius_in_cells(dims: int) -> int:
     """On an endless grid, where the radius sets the size of a cell."""
-    return {1: 4, 2: 3}.get(dims, 2 if dims <= 6 else 1)
+    return {1: 4, 2: 3}.get(dims, 2 if dims <= 8 else 3)
 
 
 def fixed_frame(settings: Settings) -> Frame | None:
@@ -90,7 +95,8 @@ def fixed_frame(settings: Settings) -> Frame | None:
     if settings.coordinates:
         bandwidth = (chord(bandwidth[0]),) * 3
     dims = len(bandwidth)
-    radius = radius_in_cells(dims)
+    # The globe is a surface, and a coarser drop would cover it differently from place to place.
+    radius = radius_in_cells(2 if settings.coordinates else dims)
     widths = tuple(one / radius for one in bandwidth)
     return Frame((0.0,) * dims, widths, (0,) * dims, (radius,) * dims)
 
@@ -115,6 +121,8 @@ def advice_on_size(frame: Frame, settings: Settings) -> Iterator[None]:
         usual = default_levels(settings.ink_radius, len(frame.levels))
         if max(frame.levels) > usual:
             advice = f"Lower levels: try levels={usual}."
+        elif settings.threshold == "mean":
+            advice = "Give a number for threshold: 'mean' spreads a large drop on every cell."
         else:
             advice = "Raise threshold or min_samples, so that fewer cells are kept."
         raise ValueError(f"{error} {advice}") from None

@@ -1,5 +1,6 @@
 """A fitted UALM's clusters as if-then rules."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -63,27 +64,42 @@ class Rules:
         Parameters
         ----------
         digits : int, optional
-            Round the bounds to this many significant digits. By default they are exact.
+            Round the bounds to this many digits of each column's range. By default they are exact.
         per_cluster : int, optional
             Show only this many of each cluster's rules, the largest.
         """
         rank = np.arange(len(self)) - np.searchsorted(self.clusters, self.clusters)
         shown = np.flatnonzero(rank < (len(self) if per_cluster is None else per_cluster))
-        return "\n".join(self._line(rule, digits) for rule in shown.tolist())
+        styles = self._styles(digits)
+        return "\n".join(self._line(rule, styles) for rule in shown.tolist())
 
-    def _line(self, rule: int, digits: int | None) -> str:
-        style = "" if digits is None else f".{digits}g"
-        bounds = zip(self.lower[rule].tolist(), self.names, self.upper[rule].tolist(), strict=True)
-        tests = " and ".join(
-            f"{low:{style}} <= {name} < {high:{style}}" for low, name, high in bounds
+    def _styles(self, digits: int | None) -> list[str]:
+        """By column. Far from 0, the leading digits that all bounds share do not count."""
+        if digits is None or not len(self):
+            return [""] * len(self.names)
+        low, high = self.lower.min(axis=0), self.upper.max(axis=0)
+        with np.errstate(all="ignore"):
+            shared = np.log10(np.fmax(np.maximum(-low, high) / (high - low), 1))
+        return [f".{min(digits + int(count), 17)}g" for count in shared]
+
+    def _line(self, rule: int, styles: list[str]) -> str:
+        columns = zip(
+            self.names, self.lower[rule].tolist(), self.upper[rule].tolist(), styles, strict=True
         )
-        return f"if {tests} then cluster {self.clusters[rule]}"
+        tests = (
+            f"{name} == {low}"
+            if high == math.nextafter(low, math.inf)
+            else f"{low:{style}} <= {name} < {high:{style}}"
+            for name, low, high, style in columns
+        )
+        return f"if {' and '.join(tests)} then cluster {self.clusters[rule]}"
 
     def __len__(self) -> int:
         return len(self.clusters)
 
     def __iter__(self) -> Iterator[str]:
-        return (self._line(rule, None) for rule in range(len(self)))
+        styles = self._styles(None)
+        return (self._line(rule, styles) for rule in range(len(self)))
 
     def __str__(self) -> str:
         return self.to_text()

@@ -142,7 +142,7 @@ def _check_bounds(value: Any, n_columns: int) -> Bounds | None:
         raise ValueError(f"bounds must be a pair, (mins, maxs); got {value!r}.")
     mins, maxs = (
         tuple(check_number(one, "bounds") for one in _per_column(side, "bounds", n_columns))
-        for side in value
+        for side in (np.asarray(value) if hasattr(value, "shape") else value)
     )
     if any(low > high for low, high in zip(mins, maxs, strict=True)):
         raise ValueError(f"bounds must be (mins, maxs), but some of {mins} exceed {maxs}.")

@@ -51,7 +51,12 @@ class Shapes:
             lower = frame.grid.edges(np.minimum.reduceat(cells, starts), run)
             upper = frame.grid.edges(np.maximum.reduceat(cells, starts) + 1, run)
         upper = np.where(frame.levels, np.minimum(upper, frame.extents), upper)
-        return np.stack([lower, upper], axis=1)
+        return self._within_bounds(np.stack([lower, upper], axis=1))
+
+    def _within_bounds(self, points: Floats) -> Floats:
+        """With `bandwidth`, a cell can reach past the given bounds."""
+        bounds = self._clustering.settings.bounds
+        return np.clip(points, *bounds) if bounds else points
 
     def _bounds_on_globe(self, degrees: Floats, starts: Indices) -> Floats:
         """As in GeoJSON, a box across the antimeridian has its west edge above its east edge."""
@@ -73,7 +78,7 @@ class Shapes:
         with clustering.runtime("cluster_centers_") as run:
             points = clustering.frame.grid.middles(cells, run)
         if not clustering.settings.coordinates:
-            return points
+            return self._within_bounds(points)
         x, y, z = points.T
         lonlat: Floats = np.degrees(
             np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])

@@ -2,7 +2,7 @@
 
 from .. import _core
 from .clustering import Clustering
-from .frame import Frame, fixed_frame
+from .frame import Frame, advice_on_size, fixed_frame
 from .settings import Settings
 
 NEEDS_FIXED_GRID = (
@@ -38,6 +38,10 @@ def shared_frame(settings: Settings, earlier: list[Clustering]) -> Frame:
     frame = fixed_frame(settings)
     if frame is None:
         raise ValueError(NEEDS_FIXED_GRID)
+    if not earlier:
+        # Refuse a drop that is too large now, and not after a whole stream has been counted.
+        with advice_on_size(frame, settings):
+            _ = frame.kernel
     for other in earlier:
         names = ["coordinates", "bounds"]
         if other.frame != frame:

@@ -75,7 +75,8 @@ def sweep(
                 weights = _core.weigh(counted.counts, frame.kernel)
                 ink = _core.spread_above(weights, frame.grid, frame.kernel, min(cuts), run)
             for cut in cuts:
-                regions = _core.label_components(_core.keep_above(ink, cut), connectivity, run)
+                kept = _core.keep_at_least(ink, cut * ink.greatest())
+                regions = _core.label_components(kept, connectivity, run)
                 before_step_6, model = (
                     _core.Model(weights, frame.kernel, regions, policy, least_weight, run)
                     for policy in (_core.Outliers.keep, outliers)
