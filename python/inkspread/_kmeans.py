@@ -221,7 +221,7 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
         sizes, size_type = ("weights", np.float64) if "weights" in saved else ("counts", np.int64)
         self._store(
             {
-                "labels": saved.take("labels", np.int32, (None,), within=(-1, k - 1)),
+                "labels": saved.take("labels", np.int32, (None,)),
                 "centers": saved.take("centers", np.float64, (k, width), within=finite),
                 "sizes": saved.take(sizes, size_type, (k,), within=positive),
                 "bounds": saved.take("bounds", np.float64, (k, 2, width), within=finite),
