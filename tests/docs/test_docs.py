@@ -66,6 +66,11 @@ def test_script(script, run_script):
     assert re.search(FINDINGS.get(script.name, r"\S"), run_script(script))
 
 
+def test_the_shapes_in_the_readme_stay_whole_at_a_million_rows():
+    X = runpy.run_path(str(ROOT / "docs/images/clusters.py"))["shapes_in_noise"](1_000_000)
+    assert inkspread.UALM().fit(X).n_clusters_ == 7
+
+
 def test_the_map_example_reads_a_file(run_script):
     places = np.random.default_rng(0).normal((48.85, 2.35), 0.0003, (300, 2))
     lines = [f"trip {row},{lat},{lon}" for row, (lat, lon) in enumerate(places)]
