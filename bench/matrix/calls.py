@@ -1,5 +1,6 @@
 """The matrix's calls. Each takes an Input, prepares, and returns the function to time."""
 
+import io
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ import sklearn.cluster
 import sklearn.metrics
 
 import inkspread
-from inkspread import UALM, SemiDen, SplitMergeKMeans, metrics
+from bench.speed import plots
+from inkspread import UALM, SemiDen, SplitMergeKMeans, metrics, plot
 
 
 @dataclass
@@ -98,6 +100,24 @@ def external(index):
     return lambda data: partial(index, data.truth, data.labels)
 
 
+def picture(make, draw):
+    """From a fitted model, or whatever `make` returns, to a PNG file."""
+
+    def prepare(data):
+        fitted = make(data)
+        return lambda: draw(data, fitted).figure.savefig(io.BytesIO())
+
+    return prepare
+
+
+def small_sweep(data):
+    return inkspread.sweep(data.X, [0.02, 0.03, 0.04], [0.05, 0.1, 0.2])
+
+
+def flat():
+    return plots.new_axes(2)
+
+
 ESTIMATORS = {
     "UALM()": lambda data: UALM(),
     "UALM(bandwidth)": given,
@@ -128,9 +148,7 @@ CALLS |= {
     "score_samples": Call(on_model(given, lambda model, data: model.score_samples(data.X))),
     "rules_": Call(first_use(lambda model: model.rules_)),
     "narrow_paths": Call(first_use(lambda model: model.n_clusters_ and model.narrow_paths(0))),
-    "sweep, 3 x 3": Call(
-        lambda data: partial(inkspread.sweep, data.X, [0.02, 0.03, 0.04], [0.05, 0.1, 0.2])
-    ),
+    "sweep, 3 x 3": Call(lambda data: partial(small_sweep, data)),
     "evaluate": Call(lambda data: partial(metrics.evaluate, data.X, data.labels, data.truth)),
     "accuracy": Call(external(metrics.accuracy)),
     "f_measure": Call(external(metrics.f_measure)),
@@ -147,3 +165,31 @@ for name in ("silhouette", "davies_bouldin", "calinski_harabasz"):
     CALLS[name] = Call(
         internal(getattr(metrics, name)), "scikit-learn", theirs, name == "silhouette"
     )
+
+PICTURES = {
+    "clusters": (
+        lambda data: data.labels,
+        lambda data, labels: plot.clusters(data.plain[:, :2], labels, ax=flat()),
+    ),
+    "constraints": (
+        lambda data: np.arange(100).reshape(50, 2),
+        lambda data, pairs: plot.constraints(
+            data.plain[:, :2], data.labels, must_link=pairs, ax=flat()
+        ),
+    ),
+    "ink": (
+        lambda data: UALM().fit(data.plain[:, :2]),
+        lambda _, model: plot.ink(model, ax=flat()),
+    ),
+    "density_levels": (
+        lambda data: SemiDen().fit(data.plain[:, :2]),
+        lambda data, model: plot.density_levels(data.plain[:, :2], model, ax=flat()),
+    ),
+    "history": (
+        lambda data: SplitMergeKMeans(9).fit(data.X),
+        lambda _, model: plot.history(model, ax=flat()),
+    ),
+    "sweep": (small_sweep, lambda _, table: plot.sweep(table, ax=flat())),
+    "sweep_map": (small_sweep, lambda _, table: plot.sweep_map(table, ax=flat())),
+}
+CALLS |= {f"plot.{name}": Call(picture(*steps)) for name, steps in PICTURES.items()}
