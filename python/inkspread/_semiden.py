@@ -237,7 +237,7 @@ class SemiDen(Clusterer):
         self.cluster_bounds_ = saved.take(
             "cluster_bounds", np.float64, (self.n_clusters_, 2, width), within=(-_LARGEST, _LARGEST)
         )
-        self.labels_ = saved.take("labels", np.int32, (None,), within=clusters)
+        self.labels_ = saved.take("labels", np.int32, (None,))
         self.density_ = saved.take("density", np.float64, self.labels_.shape)
         self.eps_ = saved.take("eps", np.float64, (None,), within=(0, np.inf))
         self.density_levels_ = saved.take(
