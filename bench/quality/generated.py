@@ -14,16 +14,17 @@ def _rotation(rng, n_columns):
 
 def _gaussians(rng, n_columns, n_clusters, size, separation):
     """Each new cluster lies `separation` standard deviations from its nearest neighbour."""
-    stretch, variety = rng.choice([0, 0.2, 0.5]), rng.choice([0, 0.3, 0.7])
+    stretch, variety = rng.choice([0, 0.2, 0.5]), rng.choice([0, 0, 0.3, 0.6, 1.0])
     heavy_tails, freedom = rng.random() < 0.25, rng.uniform(3, 8)
+    aloof = rng.choice([0, 0, 0.3, 0.6])
     placed, parts = [], []
     while len(parts) < n_clusters:
-        axes = np.exp(rng.normal(0, stretch, n_columns) + rng.normal(0, variety * 0.7))
+        axes = np.exp(rng.normal(0, stretch, n_columns) + rng.normal(0, min(variety, 0.6) * 0.7))
         shape = axes[:, None] * _rotation(rng, n_columns)
         center = placed[rng.integers(len(placed))][0].copy() if placed else np.zeros(n_columns)
-        step = _rotation(rng, n_columns)[0] * axes.min() * rng.choice([-0.5, 0.5])
-        wanted = separation * rng.uniform(1, 1.3)
-        while any(_separation(center, shape, *other) < wanted for other in placed):
+        step = _rotation(rng, n_columns)[0] * axes.min() * rng.choice([-0.7, 0.7])
+        wanted = separation * (rng.uniform(1, 1.3) if rng.random() > aloof else rng.uniform(1.5, 3))
+        while placed and _least_separation(center, shape, placed) < wanted:
             center += step
         placed.append((center, shape))
         count = max(min(15, int(size)), int(size * np.exp(rng.normal(0, variety))))
@@ -35,10 +36,12 @@ def _gaussians(rng, n_columns, n_clusters, size, separation):
     return parts
 
 
-def _separation(center, shape, other_center, other_shape):
-    offset = center - other_center
-    widths = np.linalg.norm(shape @ offset) + np.linalg.norm(other_shape @ offset)
-    return 2 * offset @ offset / max(widths, 1e-9)
+def _least_separation(center, shape, placed):
+    centers, shapes = map(np.array, zip(*placed, strict=True))
+    offsets = center - centers
+    widths = np.linalg.norm(offsets @ shape.T, axis=1)
+    widths += np.linalg.norm(shapes @ offsets[:, :, None], axis=(1, 2))
+    return np.min(2 * (offsets**2).sum(axis=1) / np.maximum(widths, 1e-9))
 
 
 def few_blobs(rng):
@@ -51,9 +54,17 @@ def many_blobs(rng):
     return _gaussians(rng, rng.choice([2, 2, 3]), rng.integers(10, 40), size, separation)
 
 
-def wide_blobs(rng):
-    size, separation = _log_uniform(rng, 50, 800), _log_uniform(rng, 4.5, 10)
-    return _gaussians(rng, rng.choice([5, 7, 10, 16]), rng.integers(2, 9), size, separation)
+def wide_blobs(rng, size=None):
+    """Many columns. As in measured data, a cluster may have two overlapping humps along some."""
+    size, separation = size or _log_uniform(rng, 50, 3000), _log_uniform(rng, 5, 10)
+    n_columns = rng.choice([5, 6, 8, 10, 16])
+    parts = _gaussians(rng, n_columns, rng.integers(2, 9), size, separation)
+    for part in parts if rng.random() < 0.6 else ():
+        for axis in rng.choice(n_columns, rng.integers(3), replace=False):
+            column, hump = part[:, axis], rng.uniform(1, 2)
+            shifts = np.where(rng.random(len(part)) < rng.uniform(0.3, 0.5), hump, -hump)
+            column += 0.7 * shifts * column.std() - 0.3 * (column - column.mean())
+    return parts
 
 
 def _outline(rng, count):
@@ -82,7 +93,7 @@ def _outline(rng, count):
 
 def _letter(rng, count):
     """An upright stroke with one to three arms, as in L, T, F and E."""
-    rows, width = rng.uniform(0, 2.5, (30 * count, 2)), rng.uniform(0.25, 0.6)
+    rows, width = rng.uniform(0, 2.5, (12 * count + 200, 2)), rng.uniform(0.25, 0.6)
     inside = rows[:, 0] < width
     for height in rng.choice(np.linspace(0, 2.5 - width, 3), rng.integers(1, 4), replace=False):
         inside |= (rows[:, 1] > height) & (rows[:, 1] < height + width)
@@ -100,7 +111,7 @@ def _evenly(rows, count):
 
 
 def _spacing(rows):
-    return np.median(cKDTree(rows).query(rows, 6)[0][:, -1])
+    return np.median(cKDTree(rows, balanced_tree=False).query(rows[:2000], 6)[0][:, -1])
 
 
 def shapes(rng, n_clusters=None, size=None):
@@ -239,15 +250,86 @@ def swarm(rng):
     return [rng.normal(at, width, (n, n_columns)) for at, n in zip(centers, counts, strict=True)]
 
 
+def clumps(rng):
+    """Tight groups of very unequal size at random places, as in localisation microscopy."""
+    n_columns, n_groups = rng.choice([2, 2, 3]), int(_log_uniform(rng, 20, 500))
+    centers = _evenly(rng.random((2 * n_groups, n_columns)) ** rng.uniform(1, 1.5), n_groups)
+    width = cKDTree(centers).query(centers, 2)[0][:, 1].min() * _log_uniform(rng, 0.01, 0.15)
+    counts = 5 + (
+        _log_uniform(rng, 3, 40) * rng.lognormal(0, rng.uniform(0.5, 1.3), n_groups)
+    ).astype(int)
+    return [rng.normal(at, width, (n, n_columns)) for at, n in zip(centers, counts, strict=True)]
+
+
+def far_blobs(rng):
+    """A few tight clusters in a wide space."""
+    n_columns, size = rng.choice([1, 2, 2, 3, 3, 4, 8]), _log_uniform(rng, 30, 3000)
+    centers = _evenly(rng.random((40, n_columns)), rng.integers(2, 12))
+    width = cKDTree(centers).query(centers, 2)[0][:, 1].min() * _log_uniform(rng, 0.01, 0.12)
+    variety = rng.choice([0, 0.5])
+    scales = np.exp(rng.normal(0, variety, (len(centers), 2))) * [width, size]
+    return [
+        rng.normal(at, min(spread, 1.5 * width), (10 + int(count), n_columns))
+        for at, (spread, count) in zip(centers, scales, strict=True)
+    ]
+
+
+def bananas(rng):
+    """Long, bent clusters that thin out towards their ends and edges."""
+    count, blur = int(_log_uniform(rng, 100, 1500)), _log_uniform(rng, 0.02, 0.2)
+    bend, apart = rng.uniform(-0.6, 0.6), rng.uniform(4, 10) * blur
+    parts = []
+    for row in range(rng.integers(2, 4)):
+        along = rng.normal(0, 0.7, count) if rng.random() < 0.5 else rng.uniform(-1.5, 1.5, count)
+        along += rng.uniform(-0.7, 0.7)
+        across = row * apart + rng.normal(0, blur, count)
+        parts.append(np.c_[along, across + bend * np.cos(1.5 * along)])
+    turn = _rotation(rng, 2)
+    return [part @ turn for part in parts]
+
+
 def large(rng):
-    size, kind = _log_uniform(rng, 3000, 30_000), rng.integers(5)
+    size, kind = _log_uniform(rng, 3000, 30_000), rng.integers(6)
+    if kind == 5:
+        return wide_blobs(rng, size / 2)
     if kind < 2:
-        n_columns, separation = rng.choice([1, 2, 2, 3, 6]), _log_uniform(rng, 3.2, 7)
+        n_columns, separation = rng.choice([1, 2, 2, 3, 4]), _log_uniform(rng, 3.2, 7)
         n_clusters = rng.integers(1, 8) if kind == 0 else rng.integers(10, 50)
         return _gaussians(rng, n_columns, n_clusters, size / (1 + 4 * kind), separation)
     if kind == 2:
         return [rng.random((int(5 * size), rng.integers(1, 5)))]
     return shapes(rng, size=size / 2) if kind == 3 else nested(rng, size)
+
+
+def huge(rng):
+    """So many rows that the fine grid's cells, not the rows, limit the detail."""
+    size, kind = _log_uniform(rng, 40_000, 250_000), rng.integers(4)
+    if kind == 0:
+        return _gaussians(
+            rng, rng.choice([2, 3]), rng.integers(1, 8), size / 2, rng.uniform(3.5, 7)
+        )
+    if kind == 1:
+        return nested(rng, size)
+    counts = (size / 2 * rng.uniform(0.2, 1, rng.integers(2, 8))).astype(int)
+    parts = [_outline(rng, count) for count in counts]
+    return [
+        (part - part.mean(axis=0)) @ _rotation(rng, 2) + 5 * np.array(divmod(place, 3))
+        for place, part in enumerate(parts)
+    ]
+
+
+def bridged(rng):
+    """Dense clusters joined by thin filaments, whose rows belong to the nearer end."""
+    n_columns, size = rng.choice([2, 2, 3]), _log_uniform(rng, 100, 1000)
+    parts = _gaussians(rng, n_columns, rng.integers(2, 7), size, _log_uniform(rng, 6, 30))
+    centers, width = [part.mean(axis=0) for part in parts], parts[0].std(axis=0).min()
+    count, blur = int(size * _log_uniform(rng, 0.05, 0.6)), width * _log_uniform(rng, 0.03, 0.4)
+    for first in range(1, len(parts)):
+        second, along = rng.integers(first), rng.random((count, 1))
+        rows = rng.normal(centers[first] + along * (centers[second] - centers[first]), blur)
+        parts[first] = np.vstack([parts[first], rows[along[:, 0] < 0.5]])
+        parts[second] = np.vstack([parts[second], rows[along[:, 0] >= 0.5]])
+    return parts
 
 
 def single(rng):
@@ -262,13 +344,14 @@ def single(rng):
 
 FAMILIES = (
     *(few_blobs, many_blobs, wide_blobs, shapes, nested, touching, uneven, mixed),
-    *(packed, haloed, tiny, swarm, large, single),
+    *(packed, haloed, tiny, swarm, clumps, far_blobs, bananas, large, single, huge, bridged),
 )
 
 
 def _noise(rng, X, is_lone, is_few):
-    """A few far outliers, a broad Gaussian scatter, or an even background."""
+    """A few far outliers, a broad Gaussian scatter, or an even background, some with a scratch."""
     middle, span = (X.min(axis=0) + X.max(axis=0)) / 2, np.ptp(X, axis=0)
+    span = np.maximum(span, span.max() * rng.choice([0, 0.7]))
     kind = rng.random()
     if is_few or kind < 0.15:
         count = rng.integers(1, 2 + min(len(X) // 30, 30))
@@ -276,8 +359,12 @@ def _noise(rng, X, is_lone, is_few):
         lengths = span.max() * _log_uniform(rng, 1, 300) * rng.uniform(1, 3, count)
         return middle + directions * (lengths / np.linalg.norm(directions, axis=1))[:, None]
     size = (int(len(X) * _log_uniform(rng, 0.03, 0.8)), X.shape[1])
-    span = span * (1 + _log_uniform(rng, 0.02, 0.6) + 1.5 * is_lone)
-    return middle + span * (rng.normal(0, 0.35, size) if kind < 0.3 else rng.random(size) - 0.5)
+    span = span * (1 + _log_uniform(rng, 0.02, 0.6) + 1.5 * is_lone * rng.uniform(1, 2))
+    noise = rng.normal(0, 0.35, size) if kind < 0.22 else rng.random(size) - 0.5
+    if kind > 0.85 and X.shape[1] == 2:  # part of it lies along a thin curve
+        curve = noise[: len(noise) // 3]
+        curve[:, 1] = 0.3 * np.sin(rng.uniform(3, 12) * curve[:, 0]) + curve[:, 1] / 100
+    return middle + span * noise
 
 
 def generated_set(family, seed):
@@ -290,7 +377,7 @@ def generated_set(family, seed):
     if X.shape[1] == 2 and rng.random() < 0.12:
         X = np.c_[X, rng.normal(0, spacing * rng.uniform(0, 0.7), len(X))] @ _rotation(rng, 3)
     if (family is not single or rng.random() < 0.4) and rng.random() < (
-        0.6 if family is packed else 0.3
+        0.6 if family in (packed, far_blobs, huge) else 0.3
     ):
         noise = _noise(rng, X, is_lone=len(parts) == 1, is_few=family in (tiny, haloed))
         X, truth = np.vstack([X, noise]), np.r_[truth, np.full(len(noise), -1)]

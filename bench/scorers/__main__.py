@@ -13,12 +13,25 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.quality.generated import FAMILIES, generated_set, large, single, swarm
+from bench.quality.generated import FAMILIES, generated_set
 
 ROOT = Path(__file__).parents[2]
 # The quality benchmark uses the seeds below this.
 FIRST_SEED = 1000
 VERDICTS, REVERSALS, PLACES = 40, 8, 300
+DECAY = 1.5e-4
+# These are slow to replay.
+THINNING = {"huge": 5, "large": 4, "swarm": 4, "clumps": 3, "wide_blobs": 2, "uneven": 2}
+# Splitting one plain blob is the worst of faults; whether lumps are clusters is a matter of taste.
+STAKES = {
+    "huge": 4,
+    "single": 3,
+    "many_blobs": 2.5,
+    "swarm": 5,
+    "clumps": 4,
+    "large": 2,
+    "wide_blobs": 2,
+}
 
 
 def pointer(array):
@@ -50,7 +63,7 @@ def reversals(trials, X, truth):
     return rows[:count][np.abs(rows[:count, -1]) > 1e-4], merit.value
 
 
-def noise_examples(trials, X, truth):
+def noise_examples(trials, family, X, truth):
     """Rows of evidence, each ending in what calling that place noise gains."""
     rows = np.empty((PLACES, trials.n_noise_measures() + 2), np.float32)
     X, truth = np.ascontiguousarray(X, float), truth.astype(np.int32)
@@ -58,10 +71,12 @@ def noise_examples(trials, X, truth):
     n_noise = np.count_nonzero(truth < 0)
     n_clustered = len(X) - n_noise
     worth = np.clip(0.25 * n_clustered / max(n_noise, 1), 1.5, 4)
+    # Gaussian tails look much like noise, and sharp edges do not.
+    worth *= 0.5 if family.__name__.endswith("blobs") else 1.7
     return np.c_[rows[:, :-2], (worth * rows[:, -1] - rows[:, -2]) / n_clustered]
 
 
-def fit_weights(rows, n_units, power, steps=20_000):
+def fit_weights(rows, n_units, power, decay=DECAY, steps=40_000):
     """Logistic regression through one hidden layer, by Adam. Laid out as a Scorer."""
     rng = np.random.default_rng(0)
     evidence, sign, stakes = rows[:, :-1], np.sign(rows[:, -1]), np.abs(rows[:, -1]) ** power
@@ -76,7 +91,7 @@ def fit_weights(rows, n_units, power, steps=20_000):
         margin = np.clip(sign[batch] * (active @ votes + weights[-1]), -30, 30)
         error = -sign[batch] / (1 + np.exp(margin)) / len(batch)
         of_hidden = ((active > 0) * error[:, None] * votes).T @ inputs[batch]
-        gradient = np.r_[of_hidden.ravel(), error @ active, error.sum()] + 3e-4 * weights
+        gradient = np.r_[of_hidden.ravel(), error @ active, error.sum()] + decay * weights
         momentum += 0.1 * (gradient - momentum)
         variance += max(0.002, 1 / (step + 1)) * (gradient**2 - variance)
         weights -= 0.01 * (1 - step / steps) * momentum / (np.sqrt(variance) + 1e-8)
@@ -100,8 +115,7 @@ def write_weights(name, weights, n_units):
 def play_round(trials, seeds):
     rows, report = [], []
     for family in FAMILIES:
-        # Large sets are slow to replay, and splitting one plain blob is the worst of faults.
-        thinning, stakes = {large: (3, 1.5), swarm: (3, 4), single: (1, 2)}.get(family, (1, 1))
+        thinning, stakes = THINNING.get(family.__name__, 1), STAKES.get(family.__name__, 1)
         found, merits = zip(
             *(reversals(trials, *generated_set(family, seed)) for seed in seeds[::thinning]),
             strict=True,
@@ -114,21 +128,25 @@ def play_round(trials, seeds):
 
 
 def sample_noise(trials, seeds):
-    sets = (generated_set(family, seed) for family in FAMILIES for seed in seeds)
-    return np.vstack([noise_examples(trials, X, truth) for X, truth in sets if len(X) > 2])
+    sets = (
+        (family, generated_set(family, seed))
+        for family in FAMILIES
+        for seed in seeds[:: THINNING.get(family.__name__, 1)]
+    )
+    return np.vstack([noise_examples(trials, family, *rows) for family, rows in sets])
 
 
-def main(core, per_family=200, n_rounds=8):
+def main(core, per_family=110, n_rounds=7):
     with tempfile.TemporaryDirectory() as folder:
         trials = build_trials(core, folder)
     n_units, rows = trials.n_units(), []
     for start in range(FIRST_SEED, FIRST_SEED + per_family * n_rounds, per_family):
         rows.append(play_round(trials, range(start, start + per_family)))
         # Below a power of 1, the many small stakes of sets with many clusters count for more.
-        weights = fit_weights(np.vstack(rows), n_units, power=0.7)
+        weights = fit_weights(np.vstack(rows), n_units, power=0.85)
         trials.set_border_scorer(pointer(weights))
     write_weights("border", weights, n_units)
-    examples = sample_noise(trials, range(FIRST_SEED, FIRST_SEED + 2 * per_family))
+    examples = sample_noise(trials, range(FIRST_SEED, FIRST_SEED + per_family))
     write_weights("noise", fit_weights(examples, n_units, power=1), n_units)
 
 

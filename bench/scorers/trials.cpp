@@ -111,7 +111,7 @@ Set prepare(const double* values, int n_rows, int dims, const int* truth) {
   const Source source{Rows::row_major(values, n_rows, dims), nullptr, {}, {}};
   const Buffer<double> sample = survey(source, executor);
   const Frame frame =
-      choose_frame(Rows::row_major(sample.data(), length(sample) / dims, dims), false, 1, executor);
+      choose_frame(Rows::row_major(sample.data(), length(sample) / dims, dims), false, executor);
   const Grid grid = make_grid(frame.origins, frame.widths, std::vector<Coord>(dims, 0));
   std::vector<Site> patch_of_row(n_rows);
   const auto [counts, slots, n_non_finite] = quantize(source, grid, patch_of_row.data(), executor);

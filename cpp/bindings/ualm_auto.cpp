@@ -23,18 +23,14 @@ void register_frame(py::module_& module) {
       "source"_a, "runtime"_a);
 
   py::class_<Frame>(module, "FineFrame")
-      .def(py::init(
-               [](const Array<double>& sample, bool cubic, double zoom, const Runtime& runtime) {
-                 const Rows rows = view_rows(sample);
-                 return compute(runtime, [&](Executor& executor) {
-                   return choose_frame(rows, cubic, zoom, executor);
-                 });
-               }),
-           "sample"_a, "cubic"_a, "zoom"_a, "runtime"_a)
+      .def(py::init([](const Array<double>& sample, bool cubic, const Runtime& runtime) {
+             const Rows rows = view_rows(sample);
+             return compute(
+                 runtime, [&](Executor& executor) { return choose_frame(rows, cubic, executor); });
+           }),
+           "sample"_a, "cubic"_a, "runtime"_a)
       .def_readonly("origins", &Frame::origins)
-      .def_readonly("widths", &Frame::widths)
-      .def_readonly("is_coarse", &Frame::is_coarse)
-      .def_readonly("cell_budget", &Frame::cell_budget);
+      .def_readonly("widths", &Frame::widths);
 }
 
 }  // namespace

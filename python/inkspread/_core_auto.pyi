@@ -4,9 +4,7 @@ from ._types import Floats
 class FineFrame:
     origins: list[float]
     widths: list[float]
-    is_coarse: bool
-    cell_budget: float
-    def __init__(self, sample: Floats, cubic: bool, zoom: float, runtime: Runtime) -> None: ...
+    def __init__(self, sample: Floats, cubic: bool, runtime: Runtime) -> None: ...
 
 def survey(source: Source, runtime: Runtime) -> Floats: ...
 def find_clusters(

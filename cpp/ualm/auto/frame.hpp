@@ -14,12 +14,9 @@ struct Frame {
   std::vector<double> widths;
   // The cells between neighbouring values of a rounded column, or 0.
   std::vector<double> steps;
-  // Whether the rows could have filled more cells than are worth counting.
-  bool is_coarse = false;
-  double cell_budget = 0;
 };
 
-// `cubic` keeps one unit for all axes. `zoom` divides the width of the cells.
-Frame choose_frame(const Rows& sample, bool cubic, double zoom, Executor& executor);
+// `cubic` keeps one unit for all axes.
+Frame choose_frame(const Rows& sample, bool cubic, Executor& executor);
 
 }  // namespace inkspread::ualm

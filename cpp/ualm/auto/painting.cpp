@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ualm/auto/numbering.hpp"
 #include "ualm/auto/quantile.hpp"
 #include "ualm/cell_hash.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 // Beyond this, the space between rows has too many cells, and step 6 alone reaches new rows.
 constexpr int kMostPaintedDims = 3;
 constexpr double kCellsPerRadius = 2;
-constexpr double kPaintedCellsPerPlace = 24;
+constexpr double kPaintedCellsPerPlace = 30;
 constexpr Coord kLargestRadius = 24;
 
 // Cells, each with the place that has the best claim to it.
@@ -59,11 +60,12 @@ class Painter {
         canvas_(landscape.dims) {}
 
   Painting paint() {
+    find_places_of_cells();
     std::vector<double> radii;
     for (Index site = 0; site < landscape_.size(); ++site) {
       if (labels_[site] != kNoise) radii.push_back(1.15 * landscape_.places[site].inner_radius);
     }
-    const double usual = radii.empty() ? 1 : quantile(radii, 0.5);
+    const double usual = radii.empty() ? 1 : quantile(radii, 0.8);
     coarsening_ = static_cast<Coord>(std::clamp(usual / kCellsPerRadius, 1.0, 0x1p40));
     while (!claim_occupied_cells() && coarsening_ > 1) coarsening_ = coarsening_ * 3 / 5;
     const double painted = landscape_.dims <= kMostPaintedDims ? paint_around_places() : 0;
@@ -72,6 +74,41 @@ class Painter {
 
  private:
   double width() const { return static_cast<double>(coarsening_); }
+
+  // Patches are boxes. Along a border a cell goes to the nearest place instead, for smoother edges.
+  void find_places_of_cells() {
+    const Neighbors& neighbors = landscape_.neighbors;
+    std::vector<char> is_on_border(landscape_.size());
+    for (Site site = 0; site < landscape_.size(); ++site) {
+      const auto differs = [&](Site other) { return labels_[other] != labels_[site]; };
+      is_on_border[site] = static_cast<char>(
+          landscape_.places[site].spread > 0 &&
+          std::any_of(neighbors.of(site), neighbors.of(site) + neighbors.k, differs));
+    }
+    place_of_cell_.resize(fine_.size());
+    executor_.for_each_range(fine_.size(), 1 << 13, [&](Index begin, Index end, int) {
+      for (Index id = begin; id < end; ++id) {
+        const Site own = place_of_cell_[id] = landscape_.place_of_patch[patches_.of_cell[id]];
+        if (!is_on_border[own]) continue;
+        double least = squared_distance(id, own);
+        for (Index i = 0; i < neighbors.k; ++i) {
+          const double squared = squared_distance(id, neighbors.of(own)[i]);
+          if (squared < least) place_of_cell_[id] = neighbors.of(own)[i];
+          least = std::min(least, squared);
+        }
+      }
+    });
+  }
+
+  double squared_distance(Index fine_cell, Site site) const {
+    double sum = 0;
+    for (int axis = 0; axis < landscape_.dims; ++axis) {
+      const double offset =
+          static_cast<double>(fine_.cells[fine_cell][axis]) + 0.5 - landscape_.center(site)[axis];
+      sum += offset * offset;
+    }
+    return sum;
+  }
 
   // A running majority vote gives each occupied cell a place. Returns whether the cells are fine
   // enough: few rows are outvoted, in all and in each cluster.
@@ -87,7 +124,7 @@ class Painter {
         cell[axis] =
             static_cast<Coord>(std::floor(static_cast<double>(fine_.cells[id][axis]) / width()));
       }
-      const Site place = landscape_.place_of_patch[patches_.of_cell[id]];
+      const Site place = place_of_cell_[id];
       const double weight = fine_.tallies[id].value();
       Canvas::Claim& claim = canvas_.at(cell);
       if (labels_[place] != kNoise) weights[labels_[place]] += weight;
@@ -97,15 +134,17 @@ class Painter {
         claim.strength += weight;
       } else {
         const Label loser = labels_[weight > claim.strength ? claim.place : place];
-        const bool both = labels_[place] != kNoise && labels_[claim.place] != kNoise;
-        if (both) outvoted[loser] += std::min(weight, claim.strength);
+        const Label winner = labels_[weight > claim.strength ? place : claim.place];
+        const double lost = std::min(weight, claim.strength);
+        outvoted[loser == kNoise ? winner : loser] +=
+            std::min(loser, winner) == kNoise ? lost / 2 : lost;
         claim = {weight > claim.strength ? place : claim.place, std::abs(weight - claim.strength)};
       }
     }
     double slack = 0;
     for (Index cluster = 0; cluster < n_clusters; ++cluster) {
       if (outvoted[cluster] > 0.15 * weights[cluster]) return false;
-      slack += 0.01 * weights[cluster] - outvoted[cluster];
+      slack += 0.005 * weights[cluster] - outvoted[cluster];
     }
     return slack >= 0;
   }
@@ -162,17 +201,22 @@ class Painter {
     }
   }
 
-  // Wide enough for nearly all the rows around which too little was painted.
+  // Wide enough for nearly all the rows around which too little was painted. With no background
+  // to keep out, it also reaches the new rows that fall a little farther out than any so far.
   Coord radius_for_new_rows(double painted) const {
+    const bool is_clean =
+        50 * std::count(labels_.begin(), labels_.end(), kNoise) < landscape_.size();
     std::vector<double> needs{0};
     const double rows_apart =
         std::pow(std::max(landscape_.rows_per_place, 1.0), -1 / landscape_.dimension);
     for (Site site = 0; site < landscape_.size(); ++site) {
       if (labels_[site] == kNoise) continue;
-      needs.push_back(0.7 * reach(site) > painted ? reach(site) * rows_apart : 0);
+      const double need = reach(site) * rows_apart;
+      needs.push_back(is_clean ? 1.4 * need : (0.7 * reach(site) > painted ? need : 0));
     }
     const double need = std::min<double>(quantile(needs, 0.95), kLargestRadius);
-    return std::max<Coord>(static_cast<Coord>(std::ceil(need)), 2);
+    // On a line, two cells hold too few rows to give a smooth darkness.
+    return std::max<Coord>(static_cast<Coord>(std::ceil(need)), landscape_.dims == 1 ? 12 : 2);
   }
 
   Regions kept_cells() const {
@@ -200,6 +244,7 @@ class Painter {
       const Label label = labels_[places[order[i]]];
       regions[i] = label == kNoise ? kBackground : label;
     }
+    number_by_first_cell(regions);
     return {std::make_shared<Field>(Field{CellTree(sorted), std::move(ink)}), std::move(regions)};
   }
 
@@ -208,6 +253,7 @@ class Painter {
   const Landscape& landscape_;
   const Buffer<Label>& labels_;
   Executor& executor_;
+  Buffer<Site> place_of_cell_;
   Coord coarsening_ = 1;
   Canvas canvas_;
 };

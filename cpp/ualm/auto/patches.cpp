@@ -15,6 +15,10 @@ using Box = Pieces::Box;
 // Patches grow with the square root of the rows, until there are about 1.5 times this many.
 constexpr double kUsualPatches = 5000;
 
+// With more axes each is cut only a few times, and the patches' means would fall apart into groups
+// on either side of the cuts. One of its rows stands for a patch instead.
+constexpr int kMostAveragedDims = 3;
+
 struct Weighing {
   double row;    // one observation
   double patch;  // the most that a patch may hold
@@ -53,17 +57,21 @@ Weighing weigh_rows(const Counts& counts, const std::vector<double>& weights,
   const double n_rows = total / row;
   const double rows_per_patch = std::max({1.0, std::sqrt(n_rows) / 22, n_rows / kUsualPatches});
   const double patch = row * std::floor(rows_per_patch);
-  return {row, patch, crowded || few ? patch : std::max(patch, 8 * quantile(some, 0.9))};
+  // Light pieces let a rounded value's rows spread smoothly over its step.
+  const bool is_rounded = *std::max_element(steps.begin(), steps.end()) > 1.5;
+  if (crowded || few) return {row, patch, is_rounded ? std::max(patch / 4, row) : patch};
+  return {row, patch, std::max(patch, 8 * quantile(some, 0.9))};
 }
 
 // Spreads each cell's weight over the values that would have been rounded to it.
 Pieces break_up(const Counts& counts, const std::vector<double>& weights,
                 const std::vector<double>& steps, const Weighing& weighing, Executor& executor) {
   const int dims = counts.cells.width;
+  const double heaviest = std::max(weighing.patch / 4, weighing.row);
   std::vector<Index> first_piece(counts.size() + 1);
   for (Index cell = 0; cell < counts.size(); ++cell) {
     const double weight = weights[cell];
-    const double n_pieces = weight > weighing.piece ? std::ceil(weight / weighing.patch) : 1;
+    const double n_pieces = weight > weighing.piece ? std::ceil(weight / heaviest) : 1;
     first_piece[cell + 1] = first_piece[cell] + static_cast<Index>(n_pieces);
   }
   // Multiples of these, modulo 1, fill a cube more evenly than random numbers do.
@@ -71,6 +79,9 @@ Pieces break_up(const Counts& counts, const std::vector<double>& weights,
   for (int i = 0; i < 12; ++i) root = std::pow(1 + root, 1.0 / (dims + 1));
   double strides[kMaxDims];
   for (int axis = 0; axis < dims; ++axis) strides[axis] = std::pow(root, -1 - axis);
+
+  // Many rows would show the terraces that an even spread leaves, so neighbouring values overlap.
+  const bool blends = weighing.patch > 2 * weighing.row;
 
   Pieces pieces(dims, first_piece.back());
   executor.for_each_range(counts.size(), 1 << 14, [&](Index begin, Index end, int) {
@@ -84,7 +95,9 @@ Pieces break_up(const Counts& counts, const std::vector<double>& weights,
           double position = static_cast<double>(coords[axis]) + 0.5;
           if (n_pieces > 1 || steps[axis] > 1) {
             const double turns = (start + static_cast<double>(i)) * strides[axis];
-            position += (turns - std::floor(turns) - 0.5) * std::max(steps[axis], 1.0);
+            const double even = turns - std::floor(turns) - 0.5;
+            const double peaked = std::copysign(1 - std::sqrt(1 - 2 * std::abs(even)), even);
+            position += (blends && steps[axis] > 0 ? peaked : even) * std::max(steps[axis], 1.0);
           }
           pieces.position(piece)[axis] = position;
         }
@@ -160,6 +173,14 @@ void summarize(const Pieces& pieces, Index begin, Index end, Site patch, Patches
   for (int axis = 0; axis < pieces.dims(); ++axis) {
     patches.centers.column(axis)[patch] = anchor[axis] + sums[axis] / weight;
     squares -= sums[axis] * sums[axis] / weight;
+  }
+  if (pieces.dims() > kMostAveragedDims) {
+    double left = weight * std::fmod((patch + 1) * 0.6180339887, 1.0);
+    Index chosen = begin;
+    while (chosen + 1 < end && (left -= pieces.weight(chosen)) > 0) ++chosen;
+    for (int axis = 0; axis < pieces.dims(); ++axis) {
+      patches.centers.column(axis)[patch] = pieces.position(chosen)[axis];
+    }
   }
   patches.weights[patch] = weight;
   patches.spreads[patch] = std::sqrt(std::max(squares, 0.0) / weight);

@@ -9,6 +9,7 @@
 
 #include "base/union_find.hpp"
 #include "ualm/auto/background.hpp"
+#include "ualm/auto/numbering.hpp"
 #include "ualm/auto/quantile.hpp"
 #include "ualm/neighbor_walk.hpp"
 #include "ualm/spread.hpp"
@@ -133,8 +134,9 @@ void join_hills(const std::vector<Saddle>& saddles, const Chance& chance, double
   for (Label& basin : basins) basin = joined.find(basin);
 }
 
-// A hill is a cluster if it stands out from blank paper or holds a fair share of the weight. If
-// next to none does, the data is all specks, and those of more than one row are its clusters.
+// A hill is a cluster if half its ink would stand out from blank paper, or if it holds a fair share
+// of the weight. If next to none does, the data is all specks, and those of more than one row are
+// its clusters.
 std::vector<char> find_real_hills(const std::vector<Hill>& hills, const Chance& chance,
                                   double total, double row_weight) {
   const double fair_share = std::max({total / 50, std::sqrt(total * row_weight), 4 * row_weight});
@@ -142,7 +144,7 @@ std::vector<char> find_real_hills(const std::vector<Hill>& hills, const Chance& 
   double kept = 0;
   for (const Hill& hill : hills) {
     is_real.push_back(
-        static_cast<char>(chance.stands_out(hill.peak, 0) || hill.weight >= fair_share));
+        static_cast<char>(chance.stands_out(hill.peak / 2, 0) || hill.weight >= fair_share));
     kept += is_real.back() ? hill.weight : 0;
   }
   if (kept >= total / 10) return is_real;
@@ -194,14 +196,8 @@ Regions cut_at_peaks(const Field& weights, const Grid& grid, const Kernel& kerne
   const Buffer<CellId> kept = select_cells(length(regions), [&](CellId cell) {
     return is_real[regions[cell]] && ink.values[cell] >= cuts[regions[cell]];
   });
-  // Regions must be numbered below the count of kept cells.
-  std::vector<Label> renumbered(hills.size(), kNoise);
-  Label n_regions = 0;
   Buffer<Label> of_cell = values_at(regions, kept);
-  for (Label& region : of_cell) {
-    if (renumbered[region] == kNoise) renumbered[region] = n_regions++;
-    region = renumbered[region];
-  }
+  number_by_first_cell(of_cell);
   return {std::make_shared<Field>(ink.subset(kept)), std::move(of_cell)};
 }
 

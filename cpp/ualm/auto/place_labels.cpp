@@ -5,9 +5,19 @@
 
 #include "base/ranking.hpp"
 #include "ualm/auto/joining.hpp"
+#include "ualm/auto/specks.hpp"
 
 namespace inkspread::ualm {
 namespace {
+
+// Whether both sides are so much darker than the way between them that nothing else matters.
+bool is_chasm(const Landscape& landscape, Territory& territory, const Border& border) {
+  constexpr double kWidening = 10;  // of the drop, from the lower peak to the saddle
+  const double lower_peak =
+      std::min(territory.regions()[territory.region_of_basin(border.first)].peak,
+               territory.regions()[territory.region_of_basin(border.second)].peak);
+  return lower_peak - border.saddle > std::log(kWidening) * (landscape.dims == 1 ? 2 : 1);
+}
 
 // Each place takes the label of the most ink around it, which straightens the borders of basins.
 Buffer<Label> smooth_borders(const Landscape& landscape, const Buffer<Label>& labels) {
@@ -52,29 +62,25 @@ void renumber(const std::vector<double>& masses, Buffer<Label>& labels) {
   for (Label& label : labels) label = label == kNoise ? kNoise : numbers[label];
 }
 
+// Doubtful places are noise only in data that plainly has a background.
 void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& executor) {
-  const Buffer<Label> groups = labels;
-  const NoiseGauge gauge(landscape, groups);
+  constexpr float kPlainOdds = 2.5;
+  constexpr float kDoubtfulOdds = -0.3F;
+  const NoiseGauge gauge(landscape, labels);
+  Buffer<float> odds(labels.size());
   executor.for_each_range(landscape.size(), 1024, [&](Index begin, Index end, int) {
     for (Index site = begin; site < end; ++site) {
-      if (kNoiseScorer.log_odds(gauge.measure(site)) > 0) labels[site] = kNoise;
+      odds[site] = kNoiseScorer.log_odds(gauge.measure(site));
     }
   });
-}
-
-// A few specks beside large clusters are outliers. Many, or much of the weight, are the clusters.
-void forget_specks(const Landscape& landscape, std::vector<double>& masses) {
-  const auto total = static_cast<double>(landscape.size());
-  const double speck_rows = std::min(std::sqrt(total * landscape.rows_per_place), 40.0);
-  const auto is_speck = [&](double mass) {
-    return mass > 0 && mass * landscape.rows_per_place < speck_rows;
+  const auto count_above = [&](float cut) {
+    return std::count_if(odds.begin(), odds.end(), [=](float one) { return one > cut; });
   };
-  double in_specks = 0;
-  for (const double mass : masses) in_specks += is_speck(mass) ? mass : 0;
-  const double largest = masses.empty() ? 0 : *std::max_element(masses.begin(), masses.end());
-  const bool are_few = std::count_if(masses.begin(), masses.end(), is_speck) < 8;
-  if (!are_few || in_specks > total / 8) return;
-  for (double& mass : masses) mass = is_speck(mass) && mass < largest / 8 ? 0 : mass;
+  const Index n_plain = count_above(kPlainOdds);
+  const bool has_background = n_plain >= 8 && 4 * n_plain >= count_above(0);
+  for (Index site = 0; site < landscape.size(); ++site) {
+    if (odds[site] > (has_background ? kDoubtfulOdds : kPlainOdds)) labels[site] = kNoise;
+  }
 }
 
 }  // namespace
@@ -86,7 +92,7 @@ Buffer<Label> group_places(const Landscape& landscape, const BorderScorer& score
   Territory territory(landscape, executor);
   BorderGauge gauge(landscape);
   const auto upholds = [&](Territory& now, const Border& border) {
-    return scorer.log_odds(gauge.measure(now, border)) > 0;
+    return is_chasm(landscape, now, border) || scorer.log_odds(gauge.measure(now, border)) > 0;
   };
   join_basins(landscape, territory, least_weight / landscape.mean_weight, upholds, executor);
   Buffer<Label> labels(landscape.size());
@@ -101,7 +107,11 @@ Buffer<Label> label_places(const Landscape& landscape, double least_weight, Exec
   Buffer<Label> labels = group_places(landscape, kBorderScorer, least_weight, executor);
   if (landscape.size() > 2) drop_noise(landscape, labels, executor);
   std::vector<double> masses = masses_by_label(landscape, labels);
-  if (least_weight == 0) forget_specks(landscape, masses);
+  if (least_weight == 0) {
+    gather_fragments(landscape, masses, labels, executor);
+    masses = masses_by_label(landscape, labels);
+    forget_specks(landscape, labels, masses);
+  }
   renumber(masses, labels);
   return labels;
 }

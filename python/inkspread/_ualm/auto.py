@@ -40,14 +40,9 @@ def _count_finely(
     table: Table, settings: Settings, run: _core.Runtime
 ) -> tuple[_core.FineFrame, _core.Counts]:
     sample = table.reduce(partial(_survey_block, settings), _join_surveys, run)
-    for zoom in (1, 3, 9, 27):
-        fine = _core.FineFrame(sample, bool(settings.coordinates), zoom, run)
-        count = partial(count_block, _endless_frame(fine, 1, 1), settings, False)
-        counts = table.reduce(count, Counted.__add__, run).counts
-        # Far fewer cells than expected: the rows are bunched more finely than the survey can see.
-        if not fine.is_coarse or len(counts) > fine.cell_budget / 4:
-            break
-    return fine, counts
+    fine = _core.FineFrame(sample, bool(settings.coordinates), run)
+    count = partial(count_block, _endless_frame(fine, 1, 1), settings, False)
+    return fine, table.reduce(count, Counted.__add__, run).counts
 
 
 def _endless_frame(fine: _core.FineFrame, coarsening: float, radius: int) -> Frame:

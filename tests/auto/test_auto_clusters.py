@@ -1,0 +1,145 @@
+"""What UALM() finds, and that the rest of the model follows from it."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.datasets import make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score as ari
+
+from inkspread import UALM
+from samples import two_blobs
+
+
+def gaussians(centers, widths, sizes, seed=0):
+    centers = np.asarray(centers, float)
+    truth = np.repeat(np.arange(len(centers)), sizes)
+    widths = np.broadcast_to(widths, len(centers))[truth, None]
+    noise = np.random.default_rng(seed).normal(size=(len(truth), centers.shape[1]))
+    return centers[truth] + widths * noise, truth
+
+
+def lattice(side, n_columns=2):
+    return np.indices((side,) * n_columns).reshape(n_columns, -1).T
+
+
+def in_noise(n_rows, n_columns, seed=0):
+    X, truth = gaussians(lattice(2, n_columns)[:4] * 0.5 + 0.25, 0.015, n_rows // 5, seed)
+    noise = np.random.default_rng(seed).random((n_rows // 5, n_columns))
+    return np.vstack([X, noise]), np.r_[truth, np.full(len(noise), -1)]
+
+
+SETS = {
+    "moons": make_moons(600, noise=0.06, random_state=0),
+    "circles": make_circles(1000, noise=0.04, factor=0.5, random_state=0),
+    "50 rows": gaussians([[0, 0], [10, 0], [0, 10]], 1, [17, 17, 16]),
+    "8 rows": gaussians([[0, 0], [30, 30]], 1, 4),
+    "unequal densities": gaussians([[0, 0], [1, 0], [30, 0]], [0.05, 0.05, 4], [2000, 2000, 200]),
+    "overlapping": gaussians([[0, 0], [5.5, 0]], 1, 2000),
+    "blobs in a row": gaussians(np.c_[np.arange(30) * 9, np.zeros(30)], 1, 100),
+    "hundreds": gaussians(lattice(20), 0.05, 12),
+    "thousands": gaussians(lattice(50), 0.08, 60),
+    **{
+        f"{d} columns": gaussians(
+            12 * np.eye(3, d) * [[1], [-1], [2]] + 12 * (d == 1) * np.c_[[0, 0, -1]], 1, 300
+        )
+        for d in (1, 3, 6, 10, 16)
+    },
+}
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_finds_the_clusters(name):
+    X, truth = SETS[name]
+    model = UALM().fit(X)
+    assert model.n_clusters_ == pytest.approx(truth.max() + 1, rel=0.01)
+    assert ari(truth, model.labels_) > 0.95
+
+
+@pytest.mark.parametrize("n_columns", [1, 2, 3, 7])
+@pytest.mark.parametrize("n_rows", [100, 2000, 60_000])
+def test_one_blob_or_plain_noise_is_not_split(n_rows, n_columns):
+    rng = np.random.default_rng(1)
+    blob = UALM().fit(rng.normal(size=(n_rows, n_columns)))
+    assert blob.n_clusters_ == 1
+    assert blob.cluster_sizes_[0] > 0.9 * n_rows
+    assert UALM().fit(rng.random((n_rows, n_columns))).n_clusters_ <= 1
+
+
+@pytest.mark.parametrize("params", [{}, {"bandwidth": 0.03}, {"ink_radius": 0.03}])
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(1000, 2), (100_000, 2), (5000, 3)])
+def test_background_is_noise(params, n_rows, n_columns):
+    X, truth = in_noise(n_rows, n_columns)
+    model = UALM(**params).fit(X)
+    assert model.n_clusters_ == 4
+    assert np.mean(model.labels_[truth < 0] < 0) > 0.8
+    assert ari(truth[truth >= 0], model.labels_[truth >= 0]) > 0.97
+
+
+@pytest.mark.parametrize("n_columns", [2, 3, 8])
+def test_predicts_new_rows(n_columns):
+    centers, widths = 30 * np.eye(3, n_columns) - 30 * np.eye(3, n_columns, 1), [0.5, 1, 3]
+    X, _ = gaussians(centers, widths, [900, 600, 300])
+    new, truth = gaussians(centers, widths, 300, seed=1)
+    model = UALM().fit(X)
+    assert_array_equal(model.predict(X), model.labels_)
+    assert np.mean(model.predict(new) == truth) > 0.95
+    assert_array_equal(model.predict(np.full((1, n_columns), 200)), [-1])
+    assert_array_equal(model.predict(model.cluster_centers_), [0, 1, 2])
+    assert np.all(
+        np.linalg.norm(model.cluster_centers_ - centers, axis=1)
+        < np.multiply(widths, 1.5 * n_columns**0.5)
+    )
+    assert_array_equal(model.rules_.predict(X), model.labels_)
+    assert 0 < model.score_samples(X).min() < model.score_samples(X).max() == 1
+    if n_columns <= 3:
+        assert np.mean(model.rules_.predict(new) == truth) > 0.85
+
+
+def test_new_background_rows_are_noise():
+    new, truth = in_noise(5000, 2, seed=1)
+    predicted = UALM().fit(in_noise(5000, 2)[0]).predict(new)
+    assert np.mean(predicted[truth < 0] < 0) > 0.75
+    assert np.mean(predicted[truth >= 0] < 0) < 0.02
+
+
+def test_nearest_leaves_no_noise():
+    assert UALM(outliers="nearest").fit_predict(in_noise(2000, 2)[0]).min() == 0
+
+
+@pytest.mark.parametrize("params", [{}, {"bandwidth": 1.0}])
+def test_clusters_get_cuts_of_their_own(params):
+    X, truth = gaussians([[0, 0], [4, 0], [30, 0]], [0.5, 0.5, 1.5], [9000, 8000, 400])
+    model = UALM(**params).fit(X)
+    assert model.n_clusters_ == 3
+    assert np.mean(model.labels_[truth == 2] == 2) > 0.9
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"threshold": 0.05},
+        {"threshold": "mean"},
+        {"min_samples": 5},
+        {"levels": 80},
+        {"bounds": (-9, 29)},
+    ],
+)
+def test_the_radius_is_chosen_for_a_given_cut_or_grid(params):
+    X, truth = two_blobs(2000)
+    model = UALM(**params).fit(X)
+    assert model.n_clusters_ == 2
+    assert np.mean(model.labels_ == truth) > 0.75
+    assert np.all((model.bandwidth_ > 0.1) & (model.bandwidth_ < 2))
+
+
+@pytest.mark.parametrize("params", [{}, {"bandwidth": 1.5}])
+def test_min_cluster_size(params):
+    X, _ = gaussians([[0, 0], [20, 0], [0, 20]], 1, [600, 500, 100])
+    assert UALM(**params).fit(X).n_clusters_ == 3
+    assert UALM(min_cluster_size=200, **params).fit(X).n_clusters_ == 2
+
+
+def test_a_speck_is_noise_unless_min_cluster_size_allows_it():
+    X, _ = gaussians([[0, 0], [20, 0], [0, 20]], [1, 1, 0.2], [1000, 900, 20])
+    assert_array_equal(UALM().fit_predict(X)[-20:], -1)
+    assert_array_equal(UALM(min_cluster_size=10).fit_predict(X)[-20:], 2)
