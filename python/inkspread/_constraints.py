@@ -1,11 +1,12 @@
 """SemiDen's constraints: their checks, and the feature weights that they suggest."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._checks import unmasked
 from ._types import Array, Floats, Indices, Labels
 
 Pairs: TypeAlias = "ArrayLike | Iterable[tuple[int, int]] | None"
@@ -15,7 +16,7 @@ MAX_PAIRS = 100_000_000
 
 def _whole_numbers(values: Any, name: str) -> Array:
     try:
-        array = np.asarray(values)
+        array = np.asarray(unmasked(values))
         if array.dtype.kind == "O":
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
@@ -30,10 +31,16 @@ def _is_whole(array: Array) -> Array:
     return is_whole
 
 
+def _as_table(pairs: Any) -> Any:
+    """Unpack what NumPy takes for single objects: sets, iterators and columns of tuples."""
+    if getattr(pairs, "ndim", 1) != 1 or not isinstance(pairs, Iterable):
+        return pairs
+    return [tuple(pair) if isinstance(pair, Set) else pair for pair in pairs]
+
+
 def check_pairs(pairs: Pairs, name: str, n_rows: int) -> Indices:
-    if isinstance(pairs, Set | Iterator):
-        pairs = [tuple(pair) for pair in pairs]
-    array = _whole_numbers([] if pairs is None else pairs, name)
+    """Each pair once, the lower row first: pairs are votes, and a repeat must not vote twice."""
+    array = _whole_numbers([] if pairs is None else _as_table(pairs), name)
     if array.size == 0:
         return np.empty((0, 2), np.int64)
     if array.ndim != 2 or array.shape[1] != 2:
@@ -48,7 +55,9 @@ def check_pairs(pairs: Pairs, name: str, n_rows: int) -> Indices:
         raise ValueError(
             f"{name} has the pair {pair}, but rows are whole numbers from 0 to {n_rows - 1}."
         )
-    return array.astype(np.int64)
+    first, second = array.astype(np.int64).T
+    keys = np.sort(np.minimum(first, second) * n_rows + np.maximum(first, second))
+    return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_rows))
 
 
 def check_partial_labels(partial_labels: ArrayLike | None, n_rows: int) -> Labels:
@@ -86,6 +95,7 @@ def learn_feature_weights(
     X: Array, must_link: Indices, cannot_link: Indices, classes: Labels
 ) -> Floats:
     """Weigh each column by how much more it differs across cannot-links than across must-links."""
+    must_link = must_link[must_link[:, 0] != must_link[:, 1]]
     labelled = np.flatnonzero(classes >= 0)
     values, is_finite = _bounded_rows(X, np.r_[must_link.ravel(), cannot_link.ravel(), labelled])
     ends = [must_link.size, must_link.size + cannot_link.size]

@@ -139,7 +139,7 @@ def labelled(**classes):
     ("known", "message"),
     [
         ({"must_link": [(1, 5), (5, 9)], "cannot_link": [(1, 9)]}, "rows 1 and 9.* 1 - 5 - 9"),
-        ({"must_link": [(1, 5)], "cannot_link": [(5, 1)]}, "chain 5 - 1"),
+        ({"must_link": [(1, 5)], "cannot_link": [(5, 1)]}, "chain 1 - 5"),
         ({"cannot_link": [(4, 4)]}, "row 4 from itself"),
         ({"must_link": [(2, 19)]}, "rows 2 and 19, but row 19 holds NaN"),
         ({"must_link": [(0, 1), (2, -1)]}, r"must_link has the pair \(2, -1\)"),
@@ -156,6 +156,8 @@ def labelled(**classes):
         ({"partial_labels": labelled(r1=7, r9=7), "cannot_link": [(1, 9)]}, "chain 1 - 9"),
         ({"partial_labels": labelled(r3=-2)}, "-2 at row 3"),
         ({"partial_labels": np.full(20, np.nan)}, "nan at row 0"),
+        ({"partial_labels": np.ma.masked_equal(labelled(r0=1), -1) * 0}, "nan at row 1"),
+        ({"must_link": {0, 1}}, "list of pairs"),
         ({"partial_labels": [0, 1]}, "X has 20 rows"),
     ],
 )
@@ -167,11 +169,30 @@ def test_bad_constraints_are_refused_by_name(known, message, algorithm):
 
 
 @pytest.mark.parametrize(
-    "form", [set, frozenset, iter, tuple, pd.DataFrame, np.float32, np.uint8, np.asfortranarray]
+    "form",
+    [
+        *(set, frozenset, iter, tuple, pd.DataFrame, pd.Series),
+        *(np.float32, np.uint8, np.asfortranarray),
+        lambda pairs: [set(pairs[0])],
+        lambda pairs: dict(enumerate(pairs)).values(),
+    ],
 )
 def test_pairs_come_in_any_usual_form(form):
     X, _ = two_blobs()
     assert SemiDen().fit(X, must_link=form([(0, 2), (5, 5)]), cannot_link=[]).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("feature_weights", [None, "learn"])
+def test_a_pair_counts_once_however_often_it_is_given(feature_weights):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=400)
+    X = rng.normal(2 * truth[:, None], size=(400, 2))
+    known = pairs_from(truth, 60, rng)
+    # What np.argwhere makes of a symmetric matrix.
+    both_ways = {name: np.r_[pairs, pairs[:, ::-1]] for name, pairs in known.items()}
+    both_ways["must_link"] = np.r_[both_ways["must_link"], np.c_[:400, :400]]
+    model = SemiDen(feature_weights=feature_weights)
+    assert_array_equal(model.fit_predict(X, **both_ways), model.fit_predict(X, **known))
 
 
 def test_constraints_pass_through_a_pipeline_and_cross_validation():
