@@ -27,6 +27,8 @@ struct Border {
   // The logarithm of how much longer than a compact shape the smaller region is.
   double length;
   double thinness;
+  // The logarithm of how much longer than wide the regions are, if they lie end to end.
+  double strip;
   // The mean weight of its edges.
   double mutuality;
 };
@@ -41,7 +43,7 @@ Border measure(const Region& first, const Region& second, const Link& link) {
   const double one = first.sparseness / first.rows;
   const double other = second.sparseness / second.rows;
   const double balance = std::min(first.rows / second.rows, second.rows / first.rows);
-  const double bimodality = first.spread.bimodality(second.spread);
+  const auto [bimodality, elongation] = first.spread.pose(second.spread);
 
   Border border{};
   border.mutuality = link.weight / link.n_edges;
@@ -60,7 +62,11 @@ Border measure(const Region& first, const Region& second, const Link& link) {
   border.neck = std::min(1.7, border.width - rough_log(link.weight + kWidthOfChance));
   border.length =
       std::max(0.0, rough_log(16 * std::min(first.rows, second.rows)) - 2 * border.width);
-
+  // In a strip a few rows wide chance leaves gaps as on a line, though its thinness is a surface's.
+  if (elongation > 2) {
+    border.strip =
+        std::min(2.0, rough_log(elongation / 2)) * std::clamp(5 * (1 - border.thinness), 0.0, 1.0);
+  }
   return border;
 }
 
@@ -72,8 +78,8 @@ double evidence(const Border& border) {
 
 // What chance alone may show: more for thin, long or small regions.
 double doubt(const Border& border, double smaller, double larger, double root_rows) {
-  return 0.43 * border.length + 2.55 * std::max(0.44, border.thinness) + 0.88 * border.mutuality +
-         2.5 * std::max(0.0, 1 / std::sqrt(smaller) - 0.14) +
+  return 0.5 * border.strip + 0.43 * border.length + 2.55 * std::max(0.44, border.thinness) +
+         0.88 * border.mutuality + 2.5 * std::max(0.0, 1 / std::sqrt(smaller) - 0.14) +
          0.38 * std::min(3.0, std::sqrt(root_rows / smaller)) +
          0.28 * std::min(1.5, rough_log(larger / smaller));
 }

@@ -31,13 +31,24 @@ class Spread {
     weight_ += other.weight_;
   }
 
-  // The distance between the means, in standard deviations along the line that joins them. Halves
-  // of a Gaussian give 2.6 and halves of a bar 3.5, so more than that points to two modes.
-  double bimodality(const Spread& other) const {
+  // How two spreads lie along the line that joins their means.
+  struct Pose {
+    // The distance between the means, in standard deviations. Halves of a Gaussian give 2.6 and
+    // halves of a bar 3.5, so more than that points to two modes.
+    double bimodality;
+    // Their deviation along the line over that across it, or 0 if they have no width.
+    double elongation;
+  };
+
+  Pose pose(const Spread& other) const {
     const Point shift = shift_to(other);
     double squared = 0;
     for (const double part : shift) squared += part * part;
-    return 2 * squared / (scaled_deviation(shift) + other.scaled_deviation(shift));
+    const double own = scaled_deviation(shift);
+    const double theirs = other.scaled_deviation(shift);
+    const double along = (own * own + theirs * theirs) / squared;
+    const double across = total_variance() + other.total_variance() - along;
+    return {2 * squared / (own + theirs), across > 1e-9 * along ? std::sqrt(along / across) : 0};
   }
 
  private:
@@ -45,6 +56,12 @@ class Spread {
     Point shift;
     for (Index i = 0; i < kMaxColumns; ++i) shift[i] = other.mean_[i] - mean_[i];
     return shift;
+  }
+
+  double total_variance() const {
+    double sum = 0;
+    for (Index i = 0; i < kMaxColumns; ++i) sum += covariance_[i * (i + 3) / 2];
+    return sum;
   }
 
   // The standard deviation along `axis`, times the length of `axis`.

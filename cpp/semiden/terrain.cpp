@@ -8,7 +8,6 @@
 namespace inkspread::semiden {
 namespace {
 
-constexpr double kWideGap = 6;
 constexpr double kSmoothing = 0.25;
 constexpr double kStridePerSpacing = 1.4;
 // In more dimensions the density itself varies so much within a cluster that it hides the valleys.
@@ -16,10 +15,21 @@ constexpr double kMostDimensions = 5;
 constexpr double kMostSparseness = 200;
 constexpr Index kSamples = 1 << 12;
 
-Index count_near(const Sites& sites, Index site) {
+// The jump in distance, after each number of neighbours, that is a wide gap. On a line, chance
+// gives a jump of r after j neighbours once in r^j rows, and on a surface once in r^2j.
+std::vector<double> wide_gaps(const Sites& sites) {
+  const double after_four = length(sites.varying_columns()) > 1 ? 3 : 6;
+  std::vector<double> jumps(sites.neighbors.k);
+  for (Index count = 1; count < length(jumps); ++count) {
+    jumps[count] = std::clamp(std::pow(after_four, 4.0 / count), 2.0, 6.0);
+  }
+  return jumps;
+}
+
+Index count_near(const Sites& sites, Index site, const std::vector<double>& jumps) {
   const double* distances = sites.neighbors.distances_of(site);
   for (Index count = smallest_group(sites) - 1; count < sites.neighbors.k; ++count) {
-    if (distances[count] > kWideGap * distances[count - 1]) return count;
+    if (distances[count] > jumps[count] * distances[count - 1]) return count;
   }
   return sites.neighbors.k;
 }
@@ -72,10 +82,11 @@ Terrain survey_terrain(const Sites& sites, Index spike_rows, Executor& executor)
   const double unit = spacings[spacings.size() / 2];
 
   Terrain terrain{Buffer<Ground>(sites.size()), 1, sites.n_finite_rows / fewest};
+  const std::vector<double> jumps = wide_gaps(sites);
   Buffer<float> log_spacing(sites.size());
   in_parallel(sites.size(), executor, [&](Index site) {
     const double* distances = neighbors.distances_of(site);
-    const Index n_near = count_near(sites, site);
+    const Index n_near = count_near(sites, site, jumps);
     Ground& ground = terrain.ground[site];
     ground.n_near = static_cast<std::int16_t>(n_near);
     ground.radius = distances[n_near - 1];

@@ -27,6 +27,25 @@ def test_curved_shapes_stay_whole(n_rows):
         assert adjusted_rand_score(truth, SemiDen().fit_predict(X)) > 0.97
 
 
+@pytest.mark.parametrize(("length", "n_rows"), [(10, 300), (20, 300), (50, 700), (200, 2000)])
+def test_chance_gaps_do_not_split_a_strip(length, n_rows):
+    strips = np.random.default_rng(1).random((40, n_rows, 2)) * [length, 1]
+    assert sum(SemiDen().fit(X @ [[3, 4], [-4, 3]]).n_clusters_ > 1 for X in strips) <= 2
+
+
+def test_a_real_gap_splits_a_strip():
+    truth = np.repeat([0, 1], 400)
+    X = np.random.default_rng(1).random((800, 2)) * [10, 1] + np.outer(truth, [10.6, 0])
+    assert adjusted_rand_score(truth, SemiDen().fit_predict(X)) > 0.99
+
+
+@pytest.mark.parametrize(("n_groups", "size"), [(3, 10), (5, 8), (30, 9), (10, 7)])
+def test_groups_smaller_than_a_neighbourhood_stay_apart(n_groups, size):
+    truth = np.repeat(np.arange(n_groups), size)
+    X = np.random.default_rng(1).normal(10 * np.c_[truth, truth % 2])
+    assert adjusted_rand_score(truth, SemiDen().fit_predict(X)) > 0.95
+
+
 @pytest.mark.parametrize("n_columns", [2, 3, 10])
 @pytest.mark.parametrize("share", [0.05, 0.4])
 def test_background_is_noise(n_columns, share):

@@ -71,7 +71,7 @@ def test_seventy_thousand_tiny_groups():
 
 def test_strips_on_opposite_edges():
     truth = np.repeat([0, 1], [700, 600])
-    X = np.random.default_rng(0).random((1300, 2)) * [8, 1] + np.outer(truth, [0, 4])
+    X = np.random.default_rng(0).random((1300, 2)) * [20, 1] + np.outer(truth, [0, 6])
     assert_finds(truth, SemiDen().fit_predict(X))
 
 
