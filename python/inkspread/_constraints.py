@@ -39,7 +39,6 @@ def _as_table(pairs: Any) -> Any:
 
 
 def check_pairs(pairs: Pairs, name: str, n_rows: int) -> Indices:
-    """Each pair once, the lower row first: pairs are votes, and a repeat must not vote twice."""
     array = _whole_numbers([] if pairs is None else _as_table(pairs), name)
     if array.size == 0:
         return np.empty((0, 2), np.int64)
@@ -55,7 +54,12 @@ def check_pairs(pairs: Pairs, name: str, n_rows: int) -> Indices:
         raise ValueError(
             f"{name} has the pair {pair}, but rows are whole numbers from 0 to {n_rows - 1}."
         )
-    first, second = array.astype(np.int64).T
+    return array.astype(np.int64)
+
+
+def distinct_pairs(pairs: Indices, n_rows: int) -> Indices:
+    """Each pair once, the lower row first: pairs are votes, and a repeat must not vote twice."""
+    first, second = pairs.T
     keys = np.sort(np.minimum(first, second) * n_rows + np.maximum(first, second))
     return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_rows))
 

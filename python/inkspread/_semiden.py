@@ -10,7 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._checks import check_option, warn_non_finite
-from ._constraints import Pairs, check_pairs, check_partial_labels, learn_feature_weights
+from ._constraints import (
+    Pairs,
+    check_pairs,
+    check_partial_labels,
+    distinct_pairs,
+    learn_feature_weights,
+)
 from ._estimator import Clusterer
 from ._state import SavedArrays
 from ._types import Array, Floats, Indices, Labels
@@ -146,8 +152,8 @@ class SemiDen(Clusterer):
                     "less, fewer rows, or UALM."
                 )
             knowledge = (
-                check_pairs(must_link, "must_link", len(rows)),
-                check_pairs(cannot_link, "cannot_link", len(rows)),
+                distinct_pairs(check_pairs(must_link, "must_link", len(rows)), len(rows)),
+                distinct_pairs(check_pairs(cannot_link, "cannot_link", len(rows)), len(rows)),
                 check_partial_labels(partial_labels, len(rows)),
             )
             self.feature_weights_ = self._choose_weights(rows, knowledge)
