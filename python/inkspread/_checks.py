@@ -24,7 +24,7 @@ def unmasked(X: Any) -> Any:
     """Masked values as NaN; scikit-learn would drop the mask and read what lies under it."""
     if not isinstance(X, np.ma.MaskedArray):
         return X
-    return X.astype(np.result_type(X, np.float32)).filled(np.nan)
+    return np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
 
 
 def check_rows(X: ArrayLike, min_rows: int = 1) -> Array:
