@@ -10,7 +10,7 @@
 namespace inkspread::ualm {
 namespace {
 
-constexpr double kSameUnit = 3;
+constexpr double kSameUnit = 5;
 
 // The usual length of a stretch that holds a twelfth of the values. Unlike a standard deviation,
 // it hardly depends on outliers or on how far apart the clusters lie.

@@ -10,13 +10,16 @@
 namespace inkspread::ualm {
 namespace {
 
-// Whether both sides are so much darker than the way between them that nothing else matters.
+// Whether both sides are so much darker than the way between them that nothing else matters. The
+// more rows a place stands for, the less of a valley chance can make.
 bool is_chasm(const Landscape& landscape, Territory& territory, const Border& border) {
-  constexpr double kWidening = 10;  // of the drop, from the lower peak to the saddle
+  const double least_depth = std::max(4.0 - 1.2 * std::log(landscape.rows_per_place), 1.1);
   const double lower_peak =
       std::min(territory.regions()[territory.region_of_basin(border.first)].peak,
                territory.regions()[territory.region_of_basin(border.second)].peak);
-  return lower_peak - border.saddle > std::log(kWidening) * (landscape.dims == 1 ? 2 : 1);
+  const double widening = lower_peak - border.saddle;
+  const bool is_tenfold = landscape.dims > 1 && widening > std::log(10.0);
+  return is_tenfold || widening * std::min(landscape.dimension, 2.0) > least_depth;
 }
 
 // Each place takes the label of the most ink around it, which straightens the borders of basins.
@@ -62,24 +65,34 @@ void renumber(const std::vector<double>& masses, Buffer<Label>& labels) {
   for (Label& label : labels) label = label == kNoise ? kNoise : numbers[label];
 }
 
-// Doubtful places are noise only in data that plainly has a background.
+// Doubtful places are noise only where the data has a background, and the fewer of them the more
+// they are. A peaked cluster's tails look like noise, so its places must be plain cases.
 void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& executor) {
-  constexpr float kPlainOdds = 2.5;
-  constexpr float kDoubtfulOdds = -0.3F;
+  constexpr double kPlainOdds = 2.5;
+  constexpr double kFlatTop = 0.45;
   const NoiseGauge gauge(landscape, labels);
-  Buffer<float> odds(labels.size());
+  Buffer<double> odds(labels.size());
+  Buffer<double> peakedness(labels.size());
   executor.for_each_range(landscape.size(), 1024, [&](Index begin, Index end, int) {
     for (Index site = begin; site < end; ++site) {
-      odds[site] = kNoiseScorer.log_odds(gauge.measure(site));
+      const NoiseEvidence evidence = gauge.measure(site);
+      // Places of many rows know their density well enough to see that they stand above the space.
+      const bool stands_above = landscape.rows_per_place > 5 && evidence[kAboveSpace] > 1.1;
+      odds[site] = stands_above ? -HUGE_VAL : kNoiseScorer.log_odds(evidence);
+      peakedness[site] = std::max(evidence[kCoreOverMedian] - kFlatTop, 0.0);
     }
   });
-  const auto count_above = [&](float cut) {
-    return std::count_if(odds.begin(), odds.end(), [=](float one) { return one > cut; });
+  const auto count_above = [&](double cut) {
+    const auto is_above = [=](double one) { return one > cut; };
+    return static_cast<double>(std::count_if(odds.begin(), odds.end(), is_above));
   };
-  const Index n_plain = count_above(kPlainOdds);
-  const bool has_background = n_plain >= 8 && 4 * n_plain >= count_above(0);
+  const auto total = static_cast<double>(landscape.size());
+  const bool has_background = count_above(1) >= std::max(8.0, total / 100);
+  const double least = has_background ? 5 * count_above(0) / total - 1 : kPlainOdds;
+  // Where most of the doubtful places are plain ones, the background is beyond doubt.
+  const double most = count_above(kPlainOdds) > 0.6 * count_above(0) ? std::max(least, 0.5) : kPlainOdds + 1;
   for (Index site = 0; site < landscape.size(); ++site) {
-    if (odds[site] > (has_background ? kDoubtfulOdds : kPlainOdds)) labels[site] = kNoise;
+    if (odds[site] > std::min(least + 10 * peakedness[site], most)) labels[site] = kNoise;
   }
 }
 
