@@ -1,5 +1,7 @@
 """Inputs that break other libraries' defaults."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -40,7 +42,7 @@ def test_units_do_not_matter(scales):
 
 
 @pytest.mark.parametrize("n_rows", [300, 5000, 200_000])
-@pytest.mark.parametrize("steps", [(0.1, 0.1), (1, 1), (1, 1e-9), (0.5, 0.01), (1,)])
+@pytest.mark.parametrize("steps", [(0.1, 0.1), (1, 1), (1, 1e-9), (1e-9, 1), (0.5, 0.01), (1,)])
 def test_rounded_values_do_not_shatter(n_rows, steps):
     X, truth = two_blobs(n_rows, len(steps))
     assert assert_finds(np.round(X / steps) * steps, truth).n_clusters_ == 2
@@ -170,3 +172,12 @@ def test_surveys_of_chunks_join_to_the_survey_of_all():
     assert_array_equal(
         survey(np.vstack([survey(part) for part in np.array_split(X + 0.0, 7)])), whole
     )
+
+
+def test_small_models_survive_pickling():
+    """A cluster can lose all its cells to others, which must leave no gap in the numbers."""
+    rng = np.random.default_rng(4)
+    for _ in range(150):
+        X = rng.integers(0, 4, (rng.integers(3, 40), 2)) * rng.choice([1, 1e300], 2)
+        model = UALM().fit(X, sample_weight=rng.choice([1, 1000], len(X)))
+        assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.labels_)

@@ -95,7 +95,11 @@ double choose_width(Pieces pieces, double n_distinct) {
 
 Frame frame_in_units(const Rows& sample, const std::vector<Column>& columns,
                      const std::vector<double>& units, double n_distinct) {
-  const double width = choose_width(in_units(sample, columns, units), n_distinct);
+  double width = choose_width(in_units(sample, columns, units), n_distinct);
+  // Many rows in a sliver of a cell could not be spread evenly over a rounded column's step.
+  for (Index axis = 0; axis < length(columns) && n_distinct > 20'000; ++axis) {
+    width = std::max(width, columns[axis].step / units[axis] / 8);
+  }
   Frame frame;
   for (Index axis = 0; axis < length(columns); ++axis) {
     const double step = columns[axis].step;

@@ -41,7 +41,14 @@ void join_basins(const Landscape& landscape, Territory& territory, double least_
 
   std::vector<double> reviewed_at(territory.regions().size(), 0);
   std::vector<Index> grown;
-  while (!queue.empty()) {
+  // At the end, every verdict must be on the regions as they are.
+  const auto review_outdated = [&] {
+    for (Index border = 0; border < length(borders); ++border) {
+      if (borders[border].exists && mass_product(border) > upheld_at[border]) enqueue(border);
+    }
+    return !queue.empty();
+  };
+  while (!queue.empty() || review_outdated()) {
     const auto [expected, border, entry] = queue.top();
     queue.pop();
     if (!borders[border].exists || entry != latest[border]) continue;

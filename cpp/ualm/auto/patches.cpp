@@ -19,6 +19,8 @@ constexpr double kUsualPatches = 5000;
 // on either side of the cuts. One of its rows stands for a patch instead.
 constexpr int kMostAveragedDims = 3;
 
+constexpr double kPiecesPerPatch = 12;
+
 struct Weighing {
   double row;    // one observation
   double patch;  // the most that a patch may hold
@@ -59,7 +61,8 @@ Weighing weigh_rows(const Counts& counts, const std::vector<double>& weights,
   const double patch = row * std::floor(rows_per_patch);
   // Light pieces let a rounded value's rows spread smoothly over its step.
   const bool is_rounded = *std::max_element(steps.begin(), steps.end()) > 1.5;
-  if (crowded || few) return {row, patch, is_rounded ? std::max(patch / 4, row) : patch};
+  if (crowded || few)
+    return {row, patch, is_rounded ? std::max(patch / kPiecesPerPatch, row) : patch};
   return {row, patch, std::max(patch, 8 * quantile(some, 0.9))};
 }
 
@@ -67,7 +70,7 @@ Weighing weigh_rows(const Counts& counts, const std::vector<double>& weights,
 Pieces break_up(const Counts& counts, const std::vector<double>& weights,
                 const std::vector<double>& steps, const Weighing& weighing, Executor& executor) {
   const int dims = counts.cells.width;
-  const double heaviest = std::max(weighing.patch / 4, weighing.row);
+  const double heaviest = std::max(weighing.patch / kPiecesPerPatch, weighing.row);
   std::vector<Index> first_piece(counts.size() + 1);
   for (Index cell = 0; cell < counts.size(); ++cell) {
     const double weight = weights[cell];

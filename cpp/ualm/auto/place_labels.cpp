@@ -22,6 +22,14 @@ bool is_chasm(const Landscape& landscape, Territory& territory, const Border& bo
   return is_tenfold || widening * std::min(landscape.dimension, 2.0) > least_depth;
 }
 
+// Chance makes faint borders in any blob. So unless the scorer is sure, a border needs some dip at
+// a wider scale than the gaps between rows, and a valley or a short length.
+constexpr float kSureOdds = 1.7F;
+bool has_plain_support(const Evidence& evidence) {
+  return evidence[kWiderDip] > -0.5 &&
+         (evidence[kPeakOverSaddle] > 0.7 || evidence[kBorderLength] < 4);
+}
+
 // Each place takes the label of the most ink around it, which straightens the borders of basins.
 Buffer<Label> smooth_borders(const Landscape& landscape, const Buffer<Label>& labels) {
   Buffer<Label> smoothed = labels;
@@ -90,7 +98,8 @@ void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& exe
   const bool has_background = count_above(1) >= std::max(8.0, total / 100);
   const double least = has_background ? 5 * count_above(0) / total - 1 : kPlainOdds;
   // Where most of the doubtful places are plain ones, the background is beyond doubt.
-  const double most = count_above(kPlainOdds) > 0.6 * count_above(0) ? std::max(least, 0.5) : kPlainOdds + 1;
+  const double most =
+      count_above(kPlainOdds) > 0.6 * count_above(0) ? std::max(least, 0.5) : kPlainOdds + 1;
   for (Index site = 0; site < landscape.size(); ++site) {
     if (odds[site] > std::min(least + 10 * peakedness[site], most)) labels[site] = kNoise;
   }
@@ -105,7 +114,9 @@ Buffer<Label> group_places(const Landscape& landscape, const BorderScorer& score
   Territory territory(landscape, executor);
   BorderGauge gauge(landscape);
   const auto upholds = [&](Territory& now, const Border& border) {
-    return is_chasm(landscape, now, border) || scorer.log_odds(gauge.measure(now, border)) > 0;
+    if (is_chasm(landscape, now, border)) return true;
+    const Evidence evidence = gauge.measure(now, border);
+    return scorer.log_odds(evidence) > (has_plain_support(evidence) ? 0 : kSureOdds);
   };
   join_basins(landscape, territory, least_weight / landscape.mean_weight, upholds, executor);
   Buffer<Label> labels(landscape.size());
