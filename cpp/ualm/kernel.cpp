@@ -36,7 +36,7 @@ Kernel Kernel::drop(const std::vector<Coord>& radii) {
         const double offset = static_cast<double>(slice.reach + 1) * kernel.stretch_[axis];
         const double farther = square + offset * offset;
         if (ink_at(farther) < 1) break;
-        if (length(kernel.entries_) == kMaxEntries) {
+        if (length(kernel.entries_) == kMaxEntries || largest > kMaxEntries) {
           throw GridTooLarge("The ink drop covers too many cells.");
         }
         auto entry = static_cast<Index>(ink_at(farther));
