@@ -32,7 +32,7 @@ struct AutoSteps {
   Frame frame = choose();
   Grid grid = make_grid(frame.origins, frame.widths, std::vector<Coord>(dims, 0));
   Counts counts = quantize(source, grid, nullptr, executor).counts;
-  Patches patches = gather_patches(counts, frame.steps, executor);
+  Patches patches = gather_patches(counts, frame, executor);
   Landscape landscape{patches, executor};
   Buffer<Label> labels = label_places(landscape, 0, executor);
 };
@@ -54,7 +54,7 @@ void automatic(benchmark::State& state, Step step) {
 
 AUTO_STEP(survey, survey(s.source, s.executor));
 AUTO_STEP(frame, s.choose());
-AUTO_STEP(patches, gather_patches(s.counts, s.frame.steps, s.executor));
+AUTO_STEP(patches, gather_patches(s.counts, s.frame, s.executor));
 AUTO_STEP(landscape, Landscape(s.patches, s.executor));
 AUTO_STEP(labels, label_places(s.landscape, 0, s.executor));
 AUTO_STEP(painting, paint_clusters(s.counts, s.patches, s.landscape, s.labels, s.executor));

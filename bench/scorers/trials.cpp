@@ -115,7 +115,7 @@ Set prepare(const double* values, int n_rows, int dims, const int* truth) {
   const Grid grid = make_grid(frame.origins, frame.widths, std::vector<Coord>(dims, 0));
   std::vector<Site> patch_of_row(n_rows);
   const auto [counts, slots, n_non_finite] = quantize(source, grid, patch_of_row.data(), executor);
-  const Patches patches = gather_patches(counts, frame.steps, executor);
+  const Patches patches = gather_patches(counts, frame, executor);
   read_back(patch_of_row.data(), n_rows, slots, patches.of_cell.data(), counts.size(), 0,
             patch_of_row.data(), executor);
   const Landscape landscape(patches, executor);

@@ -42,7 +42,7 @@ void register_ualm_auto(py::module_& module) {
       "find_clusters",
       [](const Counts& counts, const Frame& frame, double least_weight, const Runtime& runtime) {
         Painting found = compute(runtime, [&](Executor& executor) {
-          return find_clusters(counts, frame.steps, least_weight, executor);
+          return find_clusters(counts, frame, least_weight, executor);
         });
         return py::make_tuple(found.coarsening, found.radius, std::move(found.regions));
       },
@@ -52,7 +52,7 @@ void register_ualm_auto(py::module_& module) {
       "choose_radius",
       [](const Counts& counts, const Frame& frame, double min_samples, const Runtime& runtime) {
         return compute(runtime, [&](Executor& executor) {
-          return choose_radius(counts, frame.steps, min_samples, executor);
+          return choose_radius(counts, frame, min_samples, executor);
         });
       },
       "counts"_a, "frame"_a, "min_samples"_a, "runtime"_a);

@@ -37,6 +37,7 @@ SETS = {
     "overlapping": gaussians([[0, 0], [5.5, 0]], 1, 2000),
     "blobs in a row": gaussians(np.c_[np.arange(30) * 9, np.zeros(30)], 1, 100),
     "hundreds": gaussians(lattice(20), 0.05, 12),
+    "thousands within a cell each": gaussians(lattice(50), 1e-7, 20),
     "thousands": gaussians(lattice(50), 0.08, 60),
     **{
         f"{d} columns": gaussians(

@@ -7,21 +7,21 @@
 
 namespace inkspread::ualm {
 
-Painting find_clusters(const Counts& fine, const std::vector<double>& steps, double least_weight,
+Painting find_clusters(const Counts& fine, const Frame& frame, double least_weight,
                        Executor& executor) {
   if (fine.size() == 0) {
     return {1, 1, {std::make_shared<Field>(Field{CellTree(fine.cells.width), {}}), {}}};
   }
-  const Patches patches = gather_patches(fine, steps, executor);
+  const Patches patches = gather_patches(fine, frame, executor);
   const Landscape landscape(patches, executor);
   const Buffer<Label> labels = label_places(landscape, least_weight, executor);
   return paint_clusters(fine, patches, landscape, labels, executor);
 }
 
-double choose_radius(const Counts& fine, const std::vector<double>& steps, double min_samples,
+double choose_radius(const Counts& fine, const Frame& frame, double min_samples,
                      Executor& executor) {
   if (fine.size() == 0) return 1;
-  const Landscape landscape(gather_patches(fine, steps, executor), executor);
+  const Landscape landscape(gather_patches(fine, frame, executor), executor);
   std::vector<double> radii;
   for (const Landscape::Place& place : landscape.places) radii.push_back(place.radius);
   // A place's radius is a mean distance; the edge of the mass that it covers lies farther out.
@@ -30,7 +30,7 @@ double choose_radius(const Counts& fine, const std::vector<double>& steps, doubl
       min_samples > 0 ? 3 * min_samples / landscape.mean_weight : 2 * landscape.drop_mass;
   const double radius = edge * std::pow(wanted / landscape.drop_mass, 1 / landscape.dimension);
   // A narrower drop would part rounded values into stripes.
-  return std::max({radius, 1.5 * *std::max_element(steps.begin(), steps.end()), 1.0});
+  return std::max({radius, 1.5 * *std::max_element(frame.steps.begin(), frame.steps.end()), 1.0});
 }
 
 }  // namespace inkspread::ualm

@@ -5,12 +5,11 @@
 
 namespace inkspread::ualm {
 
-// `steps` is as in Frame.
-Painting find_clusters(const Counts& fine, const std::vector<double>& steps, double least_weight,
+Painting find_clusters(const Counts& fine, const Frame& frame, double least_weight,
                        Executor& executor);
 
 // In fine cells. A `min_samples` above 0 asks for a radius at which most rows have that many near.
-double choose_radius(const Counts& fine, const std::vector<double>& steps, double min_samples,
+double choose_radius(const Counts& fine, const Frame& frame, double min_samples,
                      Executor& executor);
 
 }  // namespace inkspread::ualm

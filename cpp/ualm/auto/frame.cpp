@@ -101,6 +101,7 @@ Frame frame_in_units(const Rows& sample, const std::vector<Column>& columns,
     width = std::max(width, columns[axis].step / units[axis] / 8);
   }
   Frame frame;
+  frame.n_distinct = n_distinct;
   for (Index axis = 0; axis < length(columns); ++axis) {
     const double step = columns[axis].step;
     double axis_width = std::clamp(width * units[axis], DBL_MIN, DBL_MAX / 0x1p60);
@@ -119,7 +120,7 @@ Index count_clusters(const Rows& sample, const std::vector<Column>& columns,
   const Frame frame = frame_in_units(sample, columns, units, static_cast<double>(sample.n_rows));
   const Grid grid = make_grid(frame.origins, frame.widths, std::vector<Coord>(columns.size(), 0));
   const Counts counts = quantize({sample, nullptr, {}, {}}, grid, nullptr, executor).counts;
-  const Landscape landscape(gather_patches(counts, frame.steps, executor), executor);
+  const Landscape landscape(gather_patches(counts, frame, executor), executor);
   const Buffer<Label> labels = group_places(landscape, fitted_border_scorer(), 0, executor);
   return *std::max_element(labels.begin(), labels.end()) + 1;
 }

@@ -14,6 +14,7 @@ struct Frame {
   std::vector<double> widths;
   // The cells between neighbouring values of a rounded column, or 0.
   std::vector<double> steps;
+  double n_distinct = 0;  // an estimate, of the rows
 };
 
 // `cubic` keeps one unit for all axes.

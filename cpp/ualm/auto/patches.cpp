@@ -24,7 +24,8 @@ constexpr double kPiecesPerPatch = 12;
 struct Weighing {
   double row;    // one observation
   double patch;  // the most that a patch may hold
-  double piece;  // a heavier cell is broken into pieces
+  double whole;  // a heavier cell is broken up
+  double piece;  // into pieces of at most this
 };
 
 // Whether most rows lie in cells that touch, so that a cell's weight is a count of separate rows.
@@ -44,37 +45,44 @@ bool is_crowded(const Counts& counts, const std::vector<double>& weights, double
 
 // Elsewhere a heavy cell is one row with a weight, or one row repeated, which is no more evidence
 // for a cluster than the row alone. Only a cell far heavier than the rest is a stack of its own.
-Weighing weigh_rows(const Counts& counts, const std::vector<double>& weights,
-                    const std::vector<double>& steps) {
+Weighing weigh_rows(const Counts& counts, const std::vector<double>& weights, const Frame& frame) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   std::vector<double> some;
   for (Index cell = 0; cell < counts.size(); cell += 1 + counts.size() / 2048) {
     some.push_back(weights[cell]);
   }
-  const bool crowded = is_crowded(counts, weights, total, steps);
+  const bool crowded = is_crowded(counts, weights, total, frame.steps);
   const bool few = counts.size() <= 16;
+  // Lone cells that each hold several different rows: clusters too tight for the grid.
+  const bool bunched = !crowded && counts.cells.width <= kMostAveragedDims &&
+                       frame.n_distinct > 3 * static_cast<double>(counts.size());
   double row = quantile(some, crowded ? 0.1 : 0.5);
   if (few) row = std::min(row, 1.0);
+  if (bunched) row = std::min(row, total / frame.n_distinct);
   row = std::max(row, total * 1e-10);
   const double n_rows = total / row;
   const double rows_per_patch = std::max({1.0, std::sqrt(n_rows) / 22, n_rows / kUsualPatches});
   const double patch = row * std::floor(rows_per_patch);
   // Light pieces let a rounded value's rows spread smoothly over its step.
-  const bool is_rounded = *std::max_element(steps.begin(), steps.end()) > 1.5;
-  if (crowded || few)
-    return {row, patch, is_rounded ? std::max(patch / kPiecesPerPatch, row) : patch};
-  return {row, patch, std::max(patch, 8 * quantile(some, 0.9))};
+  const double light = std::max(patch / kPiecesPerPatch, row);
+  if (bunched) {
+    const double piece =
+        std::max(total / std::min(16 * static_cast<double>(counts.size()), 2e6), row);
+    return {row, patch, std::min(piece, light), std::min(piece, light)};
+  }
+  const bool is_rounded = *std::max_element(frame.steps.begin(), frame.steps.end()) > 1.5;
+  if (crowded || few) return {row, patch, is_rounded ? light : patch, light};
+  return {row, patch, std::max(patch, 8 * quantile(some, 0.9)), light};
 }
 
 // Spreads each cell's weight over the values that would have been rounded to it.
 Pieces break_up(const Counts& counts, const std::vector<double>& weights,
                 const std::vector<double>& steps, const Weighing& weighing, Executor& executor) {
   const int dims = counts.cells.width;
-  const double heaviest = std::max(weighing.patch / kPiecesPerPatch, weighing.row);
   std::vector<Index> first_piece(counts.size() + 1);
   for (Index cell = 0; cell < counts.size(); ++cell) {
     const double weight = weights[cell];
-    const double n_pieces = weight > weighing.piece ? std::ceil(weight / heaviest) : 1;
+    const double n_pieces = weight > weighing.whole ? std::ceil(weight / weighing.piece) : 1;
     first_piece[cell + 1] = first_piece[cell] + static_cast<Index>(n_pieces);
   }
   // Multiples of these, modulo 1, fill a cube more evenly than random numbers do.
@@ -217,12 +225,12 @@ std::vector<Box> divide_in_parallel(Pieces& pieces, double most, Executor& execu
 
 }  // namespace
 
-Patches gather_patches(const Counts& counts, const std::vector<double>& steps, Executor& executor) {
+Patches gather_patches(const Counts& counts, const Frame& frame, Executor& executor) {
   executor.stage("gathering cells");
   std::vector<double> weights(counts.size());
   for (Index cell = 0; cell < counts.size(); ++cell) weights[cell] = counts.tallies[cell].value();
-  const Weighing weighing = weigh_rows(counts, weights, steps);
-  Pieces pieces = break_up(counts, weights, steps, weighing, executor);
+  const Weighing weighing = weigh_rows(counts, weights, frame);
+  Pieces pieces = break_up(counts, weights, frame.steps, weighing, executor);
 
   const std::vector<Box> boxes = divide_in_parallel(pieces, 32 * weighing.patch, executor);
   const double most =

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "neighbors/kd_tree.hpp"
+#include "ualm/auto/frame.hpp"
 #include "ualm/counts.hpp"
 
 namespace inkspread::ualm {
@@ -19,7 +20,7 @@ struct Patches {
   Index size() const { return length(weights); }
 };
 
-// There must be at least one cell. `steps` is as in Frame.
-Patches gather_patches(const Counts& counts, const std::vector<double>& steps, Executor& executor);
+// There must be at least one cell.
+Patches gather_patches(const Counts& counts, const Frame& frame, Executor& executor);
 
 }  // namespace inkspread::ualm
