@@ -2,11 +2,22 @@
 
 import numpy as np
 
-from bench.metrics_scaling import SHAPES
+from bench.matrix import inputs
 from inkspread import metrics
 
 N_ROWS = 30_000
 COLUMNS = (2, 8, 32)
+
+
+def duplicates(rng, n, d):
+    X = np.round(rng.normal(0, 3, (n, d)))
+    return X, np.digitize(X[:, 0], np.arange(-3, 5))
+
+
+SHAPES = inputs.SHAPES | {
+    "duplicates": duplicates,
+    "random labels": lambda rng, n, d: (rng.random((n, d)), rng.integers(0, n // 5, n)),
+}
 
 
 def errors(X, labels):
