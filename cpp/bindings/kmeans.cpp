@@ -36,7 +36,8 @@ py::dict fit(const py::array& table, const std::optional<Array<double>>& weights
                   "scale"_a = found.model.scale, "sizes"_a = to_numpy(std::move(found.sizes)),
                   "bounds"_a = to_numpy(std::move(found.bounds), {k, 2, rows.n_columns}),
                   "inertia"_a = found.inertia, "explained_variance"_a = found.explained_variance,
-                  "history"_a = history, "preferred_k"_a = fitted.preferred_k);
+                  "history"_a = history, "preferred_k"_a = fitted.preferred_k,
+                  "n_groups_passed_over"_a = fitted.n_groups_passed_over);
 }
 
 py::array predict(const kmeans::Model& model, const py::array& table, const Runtime& runtime) {

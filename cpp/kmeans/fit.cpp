@@ -13,8 +13,13 @@ namespace {
 constexpr Index kPointsToFindK = 8192;
 constexpr Index kAmplePoints = 1 << 16;
 constexpr Index kPointsPerCluster = 64;
+// The sizes of the sample that is searched for groups too small for the summary.
+constexpr Index kValuesIfNoGroups = 1 << 22;
+constexpr Index kValuesIfGroups = 1 << 18;
 constexpr int kMostSummaries = 4;
 constexpr double kHeavyTailShare = 0.02;
+// Finding k also needs enough points of each light, far cluster. A Gaussian line reaches 0.002.
+constexpr double kHeavyTailShareIfAutomatic = 0.003;
 constexpr double kMostImportance = 1e100;  // Keeps it finite for rows of minute weight.
 // Little beside the cost of finding k.
 constexpr double kExtraWorkIfAutomatic = 2e8;
@@ -26,6 +31,7 @@ struct Proposal {
   double reach = 0;  // The greatest distance from a point of the summary to its centre.
   std::vector<HistoryEntry> history;
   Index preferred_k = 0;
+  Basis basis = Basis::kNoGroups;
 };
 
 bool is_automatic(const Settings& settings) {
@@ -56,7 +62,7 @@ bool is_few_sites(const Points& points, const Table& table) {
 
 // `found` may be a partition of the points' principal components; centres need the points.
 Proposal describe(Partition found, const Points& points, const Settings& settings) {
-  Proposal proposal{{points.n_columns, {}, {}}, 0, {}, 0};
+  Proposal proposal{{points.n_columns, {}, {}}, 0, {}};
   const double total = Partition(*found.points).error();
   for (const Step& step : found.history) {
     proposal.history.push_back(
@@ -78,11 +84,14 @@ Proposal search(Points points, const Survey& survey, const Settings& settings, E
   const auto finish = [&](Choice choice) {
     const Index k = std::clamp(choice.n_clusters, settings.min_clusters, settings.max_clusters);
     const double budget = affordable_work(length(survey.distinct), points.n_columns, k);
-    settle_at(choice.start, std::min(k, points.size()),
-              is_automatic(settings) ? budget + kExtraWorkIfAutomatic : budget, settings.seed,
-              executor);
+    if (choice.basis != Basis::kIslands || k != choice.n_clusters) {
+      settle_at(choice.start, std::min(k, points.size()),
+                is_automatic(settings) ? budget + kExtraWorkIfAutomatic : budget, settings.seed,
+                executor);
+    }
     Proposal proposal = describe(std::move(choice.start), points, settings);
     proposal.preferred_k = choice.n_clusters;
+    proposal.basis = choice.basis;
     return proposal;
   };
   if (!is_automatic(settings)) {
@@ -101,6 +110,16 @@ Proposal search(Points points, const Survey& survey, const Settings& settings, E
   return finish(choose_k(searched, components.leading, first_k, executor));
 }
 
+// Thousands of groups leave a row or two each in the summary, and look like one cloud there, or
+// like a few. Estimates their number on a larger sample; 0 unless it is far above the number found.
+Index count_hidden_groups(const Survey& survey, const Proposal& proposal, Executor& executor) {
+  const Index n_values = proposal.basis == Basis::kNoGroups ? kValuesIfNoGroups : kValuesIfGroups;
+  const Index size = n_values / Points(survey.table.rows.n_columns).width;
+  if (std::min(size, length(survey.distinct)) <= kPointsToFindK) return 0;
+  const Index count = count_small_groups(summarize(survey, size, {}), executor);
+  return count > 2 * proposal.preferred_k ? count : 0;
+}
+
 // Makes rows likelier to be drawn the more they add to the error.
 void favor_far_rows(Vector& importance, const Table& table, const Centers& centers,
                     Executor& executor) {
@@ -117,12 +136,14 @@ void favor_far_rows(Vector& importance, const Table& table, const Centers& cente
 }
 
 // A plain sample that owes much of its error to one point has heavy tails, and misjudges them.
-Points first_summary(const Survey& survey, Index size, Vector& importance, Executor& executor) {
+Points first_summary(const Survey& survey, const Settings& settings, Index size, Vector& importance,
+                     Executor& executor) {
   Points points = summarize(survey, size, importance);
   if (size >= length(survey.distinct)) return points;
   const Cluster whole = Partition(points).clusters[0];
   const double usual_weight = whole.weight / static_cast<double>(points.size());
-  if (usual_weight * whole.squared_radius <= kHeavyTailShare * whole.error) return points;
+  const double share = is_automatic(settings) ? kHeavyTailShareIfAutomatic : kHeavyTailShare;
+  if (usual_weight * whole.squared_radius <= share * whole.error) return points;
   favor_far_rows(importance, survey.table, {points.n_columns, whole.mean, {kInfinity}}, executor);
   return summarize(survey, size, importance);
 }
@@ -134,9 +155,18 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
   const Table& table = survey.table;
   Index size = summary_size(survey, settings, settings.min_clusters);
   Vector importance;
-  Points summary = first_summary(survey, size, importance, executor);
+  Points summary = first_summary(survey, settings, size, importance, executor);
+  Index n_hidden = 0;
   for (int attempt = 1;; ++attempt) {
     Proposal proposal = search(std::move(summary), survey, settings, executor);
+    if (attempt == 1 && is_automatic(settings)) {
+      n_hidden = count_hidden_groups(survey, proposal, executor);
+      if (n_hidden <= kMostFound && summary_size(survey, settings, n_hidden) > size) {
+        size = summary_size(survey, settings, n_hidden);
+        summary = summarize(survey, size, importance);
+        continue;
+      }
+    }
     const Index k = proposal.centers.size();
     const bool is_final = attempt == kMostSummaries || size >= length(survey.distinct);
     if (is_final || summary_size(survey, settings, k) <= 2 * size) {
@@ -145,7 +175,8 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
       const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
       if (is_final || lloyd.error_out_of_reach() <= split_gain) {
         return {label_rows(table, lloyd.converge(tolerance_for(survey)), executor),
-                std::move(proposal.history), proposal.preferred_k};
+                std::move(proposal.history), proposal.preferred_k,
+                n_hidden > std::max(kMostFound, k) ? n_hidden : 0};
       }
       favor_far_rows(importance, table, proposal.centers, executor);
     }

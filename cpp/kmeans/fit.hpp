@@ -23,7 +23,8 @@ struct HistoryEntry {
 struct Fit {
   Clustering clustering;
   std::vector<HistoryEntry> history;
-  Index preferred_k;  // Before the bounds were applied.
+  Index preferred_k;           // Before the bounds were applied.
+  Index n_groups_passed_over;  // An estimate, if there are too many to search for; otherwise 0.
 };
 
 // `weights` may be null. Throws std::invalid_argument if a value is not finite.

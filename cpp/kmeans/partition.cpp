@@ -16,6 +16,11 @@ double Partition::error() const {
   return sum;
 }
 
+void Partition::add(std::vector<Index> members) {
+  clusters.emplace_back().members = std::move(members);
+  measure(clusters.back());
+}
+
 void Partition::measure(Cluster& cluster) {
   const Points& all = *points;
   const Index width = all.width;

@@ -42,6 +42,8 @@ struct Partition {
   double error() const;
   // Brings a cluster's figures up to date with its members.
   void measure(Cluster& cluster);
+  // Adds a cluster of points that are in no other.
+  void add(std::vector<Index> members);
   // Counts the work of reading `n_points` points one at a time.
   void charge(Index n_points) { work += static_cast<double>(n_points * (4 * points->width + 30)); }
 

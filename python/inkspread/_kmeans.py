@@ -116,7 +116,7 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
             if weights is None:
                 found["sizes"] = found["sizes"].astype(np.int64)
             self._store(found)
-            self._warn_about_bounds(least, most, found["preferred_k"])
+            self._warn_about_bounds(least, most, found)
         return self
 
     def predict(self, X: ArrayLike) -> Labels:
@@ -152,15 +152,22 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
             )
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _warn_about_bounds(self, least: int, most: int, preferred: int) -> None:
+    def _warn_about_bounds(self, least: int, most: int, found: dict[str, Any]) -> None:
+        preferred, n_groups = found["preferred_k"], found["n_groups_passed_over"]
         if self.n_clusters_ < least:
             message = (
                 f"X has too few distinct rows for {least} clusters; there are {self.n_clusters_}."
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        elif n_groups:
+            message = (
+                f"X seems to hold about {n_groups} small separate groups, more than "
+                "n_clusters='auto' looks for. Give n_clusters, or use UALM or SemiDen."
+            )
         elif preferred > most:
             message = f"max_clusters={most} decided the result; the data suggests {preferred}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        else:
+            return
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _store(self, found: dict[str, Any]) -> None:
         self.labels_: Labels = found["labels"]

@@ -25,6 +25,46 @@ def test_looks_further_when_there_are_many_small_groups(k, n_columns):
     assert SplitMergeKMeans().fit(separated_mixture(k, n_columns, 12)[0]).n_clusters_ == k
 
 
+def groups_on_a_lattice(sizes, n_columns, step):
+    """Unit Gaussians of these sizes, and their labels."""
+    side = int(np.ceil(len(sizes) ** (1 / n_columns)))
+    centers = step * np.indices((side,) * n_columns).reshape(n_columns, -1).T
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    return centers[truth] + np.random.default_rng(0).normal(size=(len(truth), n_columns)), truth
+
+
+@pytest.mark.parametrize("remote_rows", [0, 1])
+def test_finds_groups_that_leave_few_rows_each_in_the_summary(remote_rows):
+    X, truth = groups_on_a_lattice([10] * 1700, 2, 30)
+    model = SplitMergeKMeans().fit(np.vstack([X, np.full((remote_rows, 2), 1e6)]))
+    assert model.n_clusters_ == 1700 + remote_rows
+    assert adjusted_rand_score(truth, model.labels_[: len(X)]) == 1
+
+
+def test_warns_of_more_groups_than_it_looks_for():
+    with pytest.warns(ConvergenceWarning, match="about 8000 small separate groups"):
+        SplitMergeKMeans().fit(groups_on_a_lattice([8] * 8000, 3, 100)[0])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_full_lattice_is_not_many_small_groups():
+    assert SplitMergeKMeans().fit(np.indices((40, 40, 40)).reshape(3, -1).T).n_clusters_ == 1
+
+
+@pytest.mark.parametrize(("heavy", "light"), [(5000, 30), (60_000, 80)])
+@pytest.mark.parametrize(("k", "n_columns"), [(4, 2), (13, 2), (13, 3), (30, 5)])
+def test_a_heavy_cluster_neither_hides_light_ones_nor_is_cut(k, n_columns, heavy, light):
+    X, truth = groups_on_a_lattice([heavy] + [light] * (k - 1), n_columns, 18)
+    assert adjusted_rand_score(truth, SplitMergeKMeans().fit_predict(X)) == 1
+
+
+def test_touching_heavy_clusters_are_parted_among_light_ones():
+    X, _ = groups_on_a_lattice([6000] + [30] * 8, 2, 30)
+    X[:3000, 0] -= 6
+    model = SplitMergeKMeans().fit(X)
+    assert model.cluster_sizes_ == pytest.approx([3000, 3000] + [30] * 8, rel=0.01)
+
+
 def test_finds_overlapping_clusters_on_a_lattice():
     centers = 4 * np.indices((6, 6)).reshape(2, -1).T
     X, _ = make_blobs(7200, centers=centers, random_state=0)
