@@ -16,6 +16,8 @@ constexpr Index kPointsPerCluster = 64;
 // The sizes of the sample that is searched for groups too small for the summary.
 constexpr Index kValuesIfNoGroups = 1 << 22;
 constexpr Index kValuesIfGroups = 1 << 18;
+constexpr Index kFewestSmallGroups = 64;
+constexpr Index kFewestHiddenGroups = 512;
 constexpr int kMostSummaries = 4;
 constexpr double kHeavyTailShare = 0.02;
 // Finding k also needs enough points of each light, far cluster. A Gaussian line reaches 0.002.
@@ -102,8 +104,9 @@ Proposal search(Points points, const Survey& survey, const Settings& settings, E
   if (is_few_sites(points, survey.table)) return finish({points.size(), Partition(points)});
 
   executor.stage("predicting k");
-  const Index first_k = std::max({count_loose_groups(points, executor),
-                                  count_small_groups(points, executor), settings.min_clusters});
+  const Index first_k =
+      std::max({count_loose_groups(points, executor),
+                count_small_groups(points, kFewestSmallGroups, executor), settings.min_clusters});
   if (settings.outliers) points = without_specks(std::move(points), first_k, executor);
   const Components components = principal_components(points, executor);
   const Points& searched = components.narrower ? *components.narrower : points;
@@ -116,7 +119,8 @@ Index count_hidden_groups(const Survey& survey, const Proposal& proposal, Execut
   const Index n_values = proposal.basis == Basis::kNoGroups ? kValuesIfNoGroups : kValuesIfGroups;
   const Index size = n_values / Points(survey.table.rows.n_columns).width;
   if (std::min(size, length(survey.distinct)) <= kPointsToFindK) return 0;
-  const Index count = count_small_groups(summarize(survey, size, {}), executor);
+  const Index count =
+      count_small_groups(summarize(survey, size, {}), kFewestHiddenGroups, executor);
   return count > 2 * proposal.preferred_k ? count : 0;
 }
 

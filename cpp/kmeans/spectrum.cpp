@@ -17,11 +17,9 @@ constexpr Index kProbes = 64;
 constexpr Index kFirstProbes = 12;
 constexpr Index kProbesInGroups = 45;  // Up to half see a gap by chance.
 constexpr Index kLeastGroup = 4;
-constexpr Index kLargestGroup = 1024;
 constexpr Index kWideGap = 11;
 constexpr double kEqualDistances = 1.0001;
 constexpr double kWiderThanShells = 1.8;
-constexpr Index kFewestSmallGroups = 64;
 
 double median(Vector values) {
   const auto middle = values.begin() + length(values) / 2;
@@ -112,14 +110,13 @@ Index count_negative_eigenvalues(Vector matrix, Index size, Executor& executor) 
 // The size of the group around a point: the count of points within a gap that is far wider than
 // the mean spacing of as many points beyond it. 0 if there is no such gap. Of several, the widest
 // for its distance counts: the others lie between the rings of groups further out.
-Index group_size(const Points& points, Index probe) {
+Index group_size(const Points& points, Index probe, Index largest) {
   Vector distances(points.size());
   vectorized([&]() INKSPREAD_INLINE {
     for (Index point = 0; point < points.size(); ++point) {
       distances[point] = squared_distance(points[point], points[probe], points.width);
     }
   });
-  const Index largest = std::min(points.size() / kFewestSmallGroups, kLargestGroup);
   const auto last = distances.begin() + 2 * largest + 1;
   std::partial_sort(distances.begin(), last, distances.end());
   std::transform(distances.begin(), last, distances.begin(), [](double d) { return std::sqrt(d); });
@@ -174,12 +171,13 @@ Index count_loose_groups(const Points& points, Executor& executor) {
   return count_negative_eigenvalues(shifted_laplacian(pieces, executor), pieces.size(), executor);
 }
 
-Index count_small_groups(const Points& points, Executor& executor) {
-  if (points.size() < kLeastGroup * kFewestSmallGroups) return 0;
+Index count_small_groups(const Points& points, Index fewest, Executor& executor) {
+  const Index largest = points.size() / fewest;
+  if (largest < kLeastGroup) return 0;
   std::vector<Index> sizes(kProbes);
   const auto probe = [&](Index first, Index count) {
     for_each_item(count, count * points.size() * points.width, executor,
-                  [&](Index i, int) { sizes[first + i] = group_size(points, first + i); });
+                  [&](Index i, int) { sizes[first + i] = group_size(points, first + i, largest); });
   };
   probe(0, kFirstProbes);
   if (2 * std::count(sizes.begin(), sizes.begin() + kFirstProbes, 0) > kFirstProbes) return 0;

@@ -21,6 +21,7 @@ Index count_loose_groups(const Points& points, Executor& executor);
 
 // Estimates the number of groups too small for that graph to resolve, from the gaps among the
 // nearest neighbours of a few points. Gives 0 unless most of those points are in such a group.
-Index count_small_groups(const Points& points, Executor& executor);
+// A group counts only if `fewest` of its size would fit in the points.
+Index count_small_groups(const Points& points, Index fewest, Executor& executor);
 
 }  // namespace inkspread::kmeans
