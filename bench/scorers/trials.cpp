@@ -23,7 +23,7 @@ struct Set {
   int n_clusters;
   // By place, its rows of clusters and of noise.
   std::vector<std::array<float, 2>> kinds;
-  std::map<std::array<double, 3>, Evidence> measured;
+  std::map<std::array<double, 3>, std::optional<Evidence>> measured;
 };
 
 struct Decision {
@@ -99,8 +99,9 @@ double play(Set& set, Index reversed, std::vector<Decision>& decisions) {
     const auto [entry, is_new] =
         set.measured.try_emplace({first.flatness, second.flatness, border.saddle});
     if (is_new) entry->second = gauge.measure(now, border);
-    decisions.push_back(
-        {entry->second, scorer.log_odds(entry->second), reversed < 0 ? hint(set, now, border) : 0});
+    if (!entry->second) return false;
+    decisions.push_back({*entry->second, scorer.log_odds(*entry->second),
+                         reversed < 0 ? hint(set, now, border) : 0});
     return (decisions.back().odds > 0) != (length(decisions) - 1 == reversed);
   };
   join_basins(set.landscape, territory, 0, upholds, executor);

@@ -31,7 +31,14 @@ BorderGauge::BorderGauge(const Landscape& landscape)
 void BorderGauge::walk_inwards(Territory& territory, const Border& border, Site region,
                                double lowest_start, double most_mass, std::vector<Visit>& visits) {
   const auto reach = [&](Site place, double distance) {
-    if (distance >= distances_[place] || territory.region_of_place(place) != region) return;
+    if (distance >= distances_[place]) return;
+    if (distances_[place] == HUGE_VAL) {
+      touched_.push_back(place);
+      if (territory.region_of_place(place) != region) {
+        distances_[place] = 0;  // so that no way there is shorter
+        return;
+      }
+    }
     distances_[place] = distance;
     frontier_.push_back({distance, place});
     std::push_heap(frontier_.begin(), frontier_.end());
@@ -50,12 +57,20 @@ void BorderGauge::walk_inwards(Territory& territory, const Border& border, Site 
     if (visit.distance > distances_[visit.place]) continue;
     visits.push_back(visit);
     mass += landscape_.places[visit.place].mass;
+    // Few neighbours are reached by a shorter way, and listing them takes no branch.
+    const Site* near = neighbors.of(visit.place);
+    const double* steps = neighbors.distances_of(visit.place);
+    Index shorter[Landscape::kNeighbors];
+    Index n_shorter = 0;
     for (Index i = 0; i < neighbors.k; ++i) {
-      reach(neighbors.of(visit.place)[i], visit.distance + neighbors.distances_of(visit.place)[i]);
+      shorter[n_shorter] = i;
+      n_shorter += visit.distance + steps[i] < distances_[near[i]];
     }
+    for (Index i = 0; i < n_shorter; ++i)
+      reach(near[shorter[i]], visit.distance + steps[shorter[i]]);
   }
-  for (const Visit& visit : visits) distances_[visit.place] = HUGE_VAL;
-  for (const Visit& visit : frontier_) distances_[visit.place] = HUGE_VAL;
+  for (const Site place : touched_) distances_[place] = HUGE_VAL;
+  touched_.clear();
   frontier_.clear();
 }
 
@@ -169,7 +184,7 @@ void BorderGauge::measure_shapes(const std::array<Flank, 2>& flanks, double radi
   evidence[kGreaterSprawl] = clipped(std::max(sprawls[0], sprawls[1]), -2.5, 1);
 }
 
-Evidence BorderGauge::measure(Territory& territory, const Border& border) {
+std::optional<Evidence> BorderGauge::measure(Territory& territory, const Border& border) {
   std::array sides{territory.region_of_basin(border.first),
                    territory.region_of_basin(border.second)};
   if (territory.regions()[sides[0]].peak > territory.regions()[sides[1]].peak) {
@@ -198,6 +213,10 @@ Evidence BorderGauge::measure(Territory& territory, const Border& border) {
     shortest = std::min(shortest, link.length);
     if (link.height == saddle) shore = std::max(shore, std::min(first.height, second.height));
   });
+  // A long border with no valley never stands, and most are such. This spares their walks.
+  const double depth = damped(dimension * (lower.peak - saddle));
+  const double breadth = std::log(border_length + 0.3) - 0.7 * std::log(lesser_mass);
+  if (landscape_.size() > 64 && breadth > 1 + 3.5 * depth) return std::nullopt;
   border_height /= border_length;
   const double radius = std::exp(-shore);
 
@@ -221,7 +240,7 @@ Evidence BorderGauge::measure(Territory& territory, const Border& border) {
   };
   const auto total = static_cast<double>(landscape_.size());
   const double other_contact = std::max(lower.contact + higher.contact - 2 * border.contact, 0.0);
-  evidence[kPeakOverSaddle] = clipped(damped(dimension * (lower.peak - saddle)));
+  evidence[kPeakOverSaddle] = clipped(depth);
   evidence[kPeakOverBorder] = clipped(damped(dimension * (lower.peak - border_height)));
   evidence[kLesserRise] = clipped(rise(true));
   evidence[kGreaterRise] = clipped(rise(false));

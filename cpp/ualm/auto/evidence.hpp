@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "ualm/auto/borders.hpp"
@@ -51,7 +51,8 @@ class BorderGauge {
  public:
   explicit BorderGauge(const Landscape& landscape);
 
-  Evidence measure(Territory& territory, const Border& border);
+  // Nothing if the border plainly cannot stand.
+  std::optional<Evidence> measure(Territory& territory, const Border& border);
 
  private:
   // A place on one side, and the length of the shortest walk to it from the border.
@@ -59,7 +60,7 @@ class BorderGauge {
     double distance;
     Site place;
     bool operator<(const Visit& other) const {
-      return std::pair(distance, place) > std::pair(other.distance, other.place);
+      return (distance > other.distance) | ((distance == other.distance) & (place > other.place));
     }
   };
   struct Flank;
@@ -73,6 +74,7 @@ class BorderGauge {
 
   const Landscape& landscape_;
   std::vector<double> distances_;  // infinite between walks
+  std::vector<Site> touched_;
   std::vector<Visit> frontier_;
   std::array<std::vector<Visit>, 2> visits_;
 };

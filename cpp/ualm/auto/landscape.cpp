@@ -7,7 +7,6 @@
 namespace inkspread::ualm {
 namespace {
 
-constexpr Index kNeighbors = 16;
 constexpr double kDropMass = 12;
 // A step longer than the drop's radius over this crosses a dip.
 constexpr double kStepFactor = 1.2;

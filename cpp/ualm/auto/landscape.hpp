@@ -10,6 +10,8 @@
 namespace inkspread::ualm {
 
 struct Landscape {
+  static constexpr Index kNeighbors = 16;
+
   // A patch, numbered as in the kd-tree.
   struct Place {
     double mass = 0;      // its weight, with the mean patch as 1

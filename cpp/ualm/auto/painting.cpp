@@ -175,18 +175,25 @@ class Painter {
     };
     double limit = std::min(*std::max_element(reaches.begin(), reaches.end()), 256.0);
     const auto places = static_cast<double>(landscape_.size());
-    while (cost(limit) > kPaintedCellsPerPlace * std::min(places, 0x1p15 + places / 8))
-      limit /= 1.25;
+    // Places of many rows have filled most of their cells themselves.
+    const double budget = kPaintedCellsPerPlace * std::min(places, 0x1p15 + places / 8) /
+                          (landscape_.rows_per_place > 30 ? 4 : 1);
+    while (cost(limit) > budget) limit /= 1.25;
     for (Site site = 0; site < landscape_.size(); ++site) {
       if (site % 256 == 0) executor_.checkpoint();
       Coord cell[kMaxDims];
-      if (reaches[site] > 0) paint_ball(site, std::min(reaches[site], limit), 0, 0, cell);
+      double middle[kMaxDims];
+      for (int axis = 0; axis < landscape_.dims; ++axis)
+        middle[axis] = landscape_.center(site)[axis] / width() - 0.5;
+      if (reaches[site] > 0) paint_ball(site, middle, std::min(reaches[site], limit), 0, 0, cell);
     }
     return limit;
   }
 
-  void paint_ball(Site site, double radius, int axis, double squared, Coord* cell) {
-    const double center = landscape_.center(site)[axis] / width() - 0.5;
+  // `middle` is the place's centre, counted from the middle of cell 0.
+  void paint_ball(Site site, const double* middle, double radius, int axis, double squared,
+                  Coord* cell) {
+    const double center = middle[axis];
     const double half = std::sqrt(std::max(radius * radius - squared, 0.0));
     const auto last = static_cast<Coord>(std::floor(center + half));
     for (cell[axis] = static_cast<Coord>(std::ceil(center - half)); cell[axis] <= last;
@@ -194,7 +201,7 @@ class Painter {
       const double offset = static_cast<double>(cell[axis]) - center;
       const double farther = squared + offset * offset;
       if (axis + 1 < landscape_.dims) {
-        paint_ball(site, radius, axis + 1, farther, cell);
+        paint_ball(site, middle, radius, axis + 1, farther, cell);
       } else if (Canvas::Claim& claim = canvas_.at(cell); -farther > claim.strength) {
         claim = {site, -farther};  // below any occupied cell's
       }

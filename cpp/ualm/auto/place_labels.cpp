@@ -115,8 +115,8 @@ Buffer<Label> group_places(const Landscape& landscape, const BorderScorer& score
   BorderGauge gauge(landscape);
   const auto upholds = [&](Territory& now, const Border& border) {
     if (is_chasm(landscape, now, border)) return true;
-    const Evidence evidence = gauge.measure(now, border);
-    return scorer.log_odds(evidence) > (has_plain_support(evidence) ? 0 : kSureOdds);
+    const std::optional<Evidence> evidence = gauge.measure(now, border);
+    return evidence && scorer.log_odds(*evidence) > (has_plain_support(*evidence) ? 0 : kSureOdds);
   };
   join_basins(landscape, territory, least_weight / landscape.mean_weight, upholds, executor);
   Buffer<Label> labels(landscape.size());

@@ -7,16 +7,35 @@ import numpy as np
 
 from .. import _core
 from .._types import Array, Floats
-from .counting import Counted, count_block, find_span
+from .counting import Counted, count_table, find_span
 from .cuts import Cut
 from .frame import Frame, make_source, radius_in_cells, spanning_frame
 from .settings import Settings
 from .tables import Table
 
 
-def choose_frame(table: Table, settings: Settings, run: _core.Runtime) -> tuple[Frame, Cut | None]:
-    """The frame and, if the threshold is automatic too, the kept cells on it."""
-    fine, counts = _count_finely(table, settings, run)
+def choose_frame(
+    table: Table, settings: Settings, run: _core.Runtime
+) -> tuple[Frame, Counted, Cut | None]:
+    """The frame, the counts on it and, if the threshold is automatic too, the kept cells."""
+    sample = table.reduce(partial(_survey_block, settings), _join_surveys, run)
+    fine = _core.FineFrame(sample, bool(settings.coordinates), run)
+    fine_frame = _endless_frame(fine, 1, 1)
+    counted = count_table(table, fine_frame, settings, run)
+    frame, cut = _choose_from_counts(table, counted.counts, fine, settings, run)
+    if frame.extents != fine_frame.extents or any(frame.levels):
+        del counted  # it may hold a number for every row
+        counted = count_table(table, frame, settings, run)
+    return frame, counted, cut
+
+
+def _choose_from_counts(
+    table: Table,
+    counts: _core.Counts,
+    fine: _core.FineFrame,
+    settings: Settings,
+    run: _core.Runtime,
+) -> tuple[Frame, Cut | None]:
     if settings.has_automatic_cut and settings.levels == "auto":
         coarsening, radius, regions = _core.find_clusters(
             counts, fine, settings.least_cluster_weight, run
@@ -34,15 +53,6 @@ def choose_frame(table: Table, settings: Settings, run: _core.Runtime) -> tuple[
         )
     )
     return replace(frame, radii=tuple(radii)), None
-
-
-def _count_finely(
-    table: Table, settings: Settings, run: _core.Runtime
-) -> tuple[_core.FineFrame, _core.Counts]:
-    sample = table.reduce(partial(_survey_block, settings), _join_surveys, run)
-    fine = _core.FineFrame(sample, bool(settings.coordinates), run)
-    count = partial(count_block, _endless_frame(fine, 1, 1), settings, False)
-    return fine, table.reduce(count, Counted.__add__, run).counts
 
 
 def _endless_frame(fine: _core.FineFrame, coarsening: float, radius: int) -> Frame:

@@ -13,11 +13,10 @@ from .tables import Table
 def fit_table(table: Table, settings: Settings, run: _core.Runtime) -> tuple[Clustering, Counted]:
     """The clustering, and the counts that it rests on."""
     if settings.has_automatic_radius:
-        frame, cut = choose_frame(table, settings, run)
+        frame, counted, cut = choose_frame(table, settings, run)
     else:
         frame = fixed_frame(settings) or spanning_frame(settings, find_span(table, settings, run))
-        cut = None
-    counted = count_table(table, frame, settings, run)
+        counted, cut = count_table(table, frame, settings, run), None
     if settings.ink_radius == "plateau":
         with advice_on_size(frame, settings):
             frame = plateau_frame(counted.counts, frame, settings, run)
