@@ -5,6 +5,7 @@
 
 import warnings
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 
@@ -49,7 +50,9 @@ def race_on_public_sets():
     print("| set | rows | UALM() | fast_hdbscan | ratio |\n|---|--:|--:|--:|--:|")
     for name, X in public_sets():
         ours, labels = best_time(partial(ualm, X, None), budget=0.05)
-        theirs, _ = best_time(partial(HDBSCAN().fit_predict, X), budget=0.05)
+        peer = partial(HDBSCAN().fit_predict, X)
+        # It is warm by now, and takes seconds on the large sets.
+        theirs = best_time(peer, budget=0.05)[0] if len(X) < 20_000 else timeit(peer, number=1)
         assert labels.max() >= 0
         cells = f"{len(X):,} | {ours * 1e3:,.2f} ms | {theirs * 1e3:,.2f} ms | {theirs / ours:.1f}x"
         print(f"| {name} | {cells} |", flush=True)

@@ -23,6 +23,7 @@ double choose_radius(const Counts& fine, const Frame& frame, double min_samples,
   if (fine.size() == 0) return 1;
   const Landscape landscape(gather_patches(fine, frame, executor), executor);
   std::vector<double> radii;
+  radii.reserve(landscape.size());
   for (const Landscape::Place& place : landscape.places) radii.push_back(place.radius);
   // A place's radius is a mean distance; the edge of the mass that it covers lies farther out.
   const double edge = quantile(radii, 0.7) * (1 + 1 / landscape.dimension);

@@ -107,7 +107,7 @@ void BorderGauge::measure_dips(double window, Evidence& evidence) const {
   const double farthest = std::max(visits_[0].back().distance, visits_[1].back().distance);
   std::array<double, 3> depths{-1.5, -1.5, -1.5};
   double certainty = 0;
-  for (int level = 0; level < 10 && window < farthest; ++level, window *= std::sqrt(2.0)) {
+  for (int level = 0; level < 10 && window < farthest; ++level) {
     double middle = 0;
     double sides = HUGE_VAL;
     for (const std::vector<Visit>& visits : visits_) {
@@ -130,6 +130,7 @@ void BorderGauge::measure_dips(double window, Evidence& evidence) const {
     }
     if (level >= 2)
       certainty = std::max(certainty, std::sqrt(sides + 0.4) - std::sqrt(middle + 0.4));
+    window *= std::sqrt(2.0);
   }
   evidence[kDip] = clipped(depths[0], -2, 4);
   evidence[kWiderDip] = clipped(depths[1], -2, 4);

@@ -84,7 +84,7 @@ double choose_width(Pieces pieces, double n_distinct) {
   // Time and memory follow the occupied cells. More axes need more of them to show any detail.
   const double most_cells = 0x1p23 / (dims + 2);
   const double usual_cells =
-      std::max(65536.0, n_distinct / 32) * std::pow(1.6, std::max(dims - 2, 0));
+      std::clamp(n_distinct / 32, 0x1p16, 0x1p18) * std::pow(1.6, std::max(dims - 2, 0));
   const double width = width_for(std::min(usual_cells, most_cells));
   if (width == finest) return width;
   // Rows that stay together in far smaller cells are bunched more finely than the boxes show.

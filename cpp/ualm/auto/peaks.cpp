@@ -189,6 +189,7 @@ Regions cut_at_peaks(const Field& weights, const Grid& grid, const Kernel& kerne
                      regions[inked[cell]]});
   }
   std::vector<char> stands_alone;
+  stands_alone.reserve(hills.size());
   for (const Hill& hill : hills) stands_alone.push_back(static_cast<char>(hill.stands_alone));
   std::vector<double> cuts = background_cuts(spots, stands_alone);
   for (double& cut : cuts) cut = std::exp(cut);

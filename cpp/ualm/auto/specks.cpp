@@ -13,6 +13,7 @@ namespace {
 // The median over the rows of their cluster's value.
 double typical(const std::vector<double>& values, const std::vector<double>& masses) {
   std::vector<std::pair<double, double>> pairs;
+  pairs.reserve(values.size());
   for (Index i = 0; i < length(values); ++i) pairs.emplace_back(values[i], masses[i]);
   std::sort(pairs.begin(), pairs.end());
   double left = std::accumulate(masses.begin(), masses.end(), 0.0) / 2;
@@ -90,6 +91,7 @@ void forget_specks(const Landscape& landscape, const Buffer<Label>& labels,
   const bool are_few = std::count_if(masses.begin(), masses.end(), is_speck) < 8;
   if (!are_few || in_specks > total / 8) return;
   std::vector<double> heights;
+  heights.reserve(landscape.size());
   for (const Landscape::Place& place : landscape.places) heights.push_back(place.height);
   const double dark = quantile(heights, 0.3);
   std::vector<char> is_among_others(masses.size());
