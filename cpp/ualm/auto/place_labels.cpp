@@ -13,7 +13,7 @@ namespace {
 // Whether both sides are so much darker than the way between them that nothing else matters. The
 // more rows a place stands for, the less of a valley chance can make.
 bool is_chasm(const Landscape& landscape, Territory& territory, const Border& border) {
-  const double least_depth = std::max(4.0 - 1.2 * std::log(landscape.rows_per_place), 1.1);
+  const double least_depth = std::max(4.0 - 1.45 * std::log(landscape.rows_per_place), 0.85);
   const double lower_peak =
       std::min(territory.regions()[territory.region_of_basin(border.first)].peak,
                territory.regions()[territory.region_of_basin(border.second)].peak);

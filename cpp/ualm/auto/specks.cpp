@@ -29,7 +29,7 @@ double typical(const std::vector<double>& values, const std::vector<double>& mas
 void gather_fragments(const Landscape& landscape, const std::vector<double>& masses,
                       Buffer<Label>& labels, Executor& executor) {
   const double small =
-      std::min(typical(masses, masses) / 6, static_cast<double>(landscape.size()) / 100);
+      std::min(typical(masses, masses) / 4, static_cast<double>(landscape.size()) / 100);
   std::vector<Label> fragments;
   for (Label label = 0; label < length(masses); ++label) {
     if (masses[label] > 0 && masses[label] < small) fragments.push_back(label);
@@ -57,7 +57,7 @@ void gather_fragments(const Landscape& landscape, const std::vector<double>& mas
     variances[label] += share * (value - centers[at]) * (value - centers[at]);
   });
   // In many dimensions, even clusters that are well apart lie within each other's radius.
-  const double breadth = 2.5 * std::sqrt(typical(variances, masses) / landscape.dimension);
+  const double breadth = 3.5 * std::sqrt(typical(variances, masses) / landscape.dimension);
 
   Points points(length(fragments), dims);
   for (Index i = 0; i < points.size(); ++i) {
