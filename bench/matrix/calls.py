@@ -22,6 +22,7 @@ class Call:
     peer_name: str = ""
     peer: Callable | None = None
     quadratic: bool = False
+    planar: bool = False
 
 
 def labelled(data, labels):
@@ -35,7 +36,7 @@ def fit(make):
 
 def predict(make, n_rows=None):
     def prepare(data):
-        model, rows = make(data).fit(data.X), data.X[:n_rows]
+        model, rows = data.fitted(make), data.X[:n_rows]
         assert np.array_equal(model.predict(rows), model.labels_[:n_rows])
         return partial(model.predict, rows)
 
@@ -46,7 +47,7 @@ def first_use(use):
     """For what a model works out once and keeps."""
 
     def prepare(data):
-        model = UALM().fit(data.X)
+        model = data.fitted(default)
 
         def call():
             model._fit_ = type(model._fit_)(model._clustering, model.labels_)
@@ -58,12 +59,12 @@ def first_use(use):
 
 
 def on_model(make, use):
-    return lambda data: partial(use, make(data).fit(data.X), data)
+    return lambda data: partial(use, data.fitted(make), data)
 
 
 def stored(make, use):
     def prepare(data):
-        folder, model = tempfile.TemporaryDirectory(), make(data).fit(data.X)
+        folder, model = tempfile.TemporaryDirectory(), data.fitted(make)
         inkspread.save(model, Path(folder.name) / "model.npz")
         return lambda: use(model, Path(folder.name) / "model.npz")
 
@@ -82,6 +83,18 @@ def hdbscan(data):
     from fast_hdbscan import HDBSCAN
 
     return lambda: HDBSCAN(min_cluster_size=10).fit(data.plain)
+
+
+def default(_data):
+    return UALM()
+
+
+def semiden(_data):
+    return SemiDen()
+
+
+def kmeans(_data):
+    return SplitMergeKMeans(9)
 
 
 def given(data):
@@ -119,10 +132,10 @@ def flat():
 
 
 ESTIMATORS = {
-    "UALM()": lambda data: UALM(),
+    "UALM()": default,
     "UALM(bandwidth)": given,
-    "SemiDen()": lambda data: SemiDen(),
-    "SplitMergeKMeans(9)": lambda data: SplitMergeKMeans(9),
+    "SemiDen()": semiden,
+    "SplitMergeKMeans(9)": kmeans,
 }
 FIT_PEERS = {
     "UALM()": ("fast_hdbscan", hdbscan),
@@ -169,27 +182,25 @@ for name in ("silhouette", "davies_bouldin", "calinski_harabasz"):
 PICTURES = {
     "clusters": (
         lambda data: data.labels,
-        lambda data, labels: plot.clusters(data.plain[:, :2], labels, ax=flat()),
+        lambda data, labels: plot.clusters(data.X, labels, ax=flat()),
     ),
     "constraints": (
         lambda data: np.arange(100).reshape(50, 2),
-        lambda data, pairs: plot.constraints(
-            data.plain[:, :2], data.labels, must_link=pairs, ax=flat()
-        ),
+        lambda data, pairs: plot.constraints(data.X, data.labels, must_link=pairs, ax=flat()),
     ),
     "ink": (
-        lambda data: UALM().fit(data.plain[:, :2]),
+        lambda data: data.fitted(default),
         lambda _, model: plot.ink(model, ax=flat()),
     ),
     "density_levels": (
-        lambda data: SemiDen().fit(data.plain[:, :2]),
-        lambda data, model: plot.density_levels(data.plain[:, :2], model, ax=flat()),
+        lambda data: data.fitted(semiden),
+        lambda data, model: plot.density_levels(data.X, model, ax=flat()),
     ),
     "history": (
-        lambda data: SplitMergeKMeans(9).fit(data.X),
+        lambda data: data.fitted(kmeans),
         lambda _, model: plot.history(model, ax=flat()),
     ),
     "sweep": (small_sweep, lambda _, table: plot.sweep(table, ax=flat())),
     "sweep_map": (small_sweep, lambda _, table: plot.sweep_map(table, ax=flat())),
 }
-CALLS |= {f"plot.{name}": Call(picture(*steps)) for name, steps in PICTURES.items()}
+CALLS |= {f"plot.{name}": Call(picture(*steps), planar=True) for name, steps in PICTURES.items()}

@@ -74,8 +74,14 @@ class Input:
         else:
             X = real_set(case.shape)[0].astype(np.float64)
             self.plain, self.labels = _slabs(X[np.isfinite(X).all(axis=1)])
+        self._models = {}
         self.X = FORMS[case.form](self.plain)
         self.truth = np.where(np.arange(len(self.X)) % 10, self.labels, np.roll(self.labels, 1))
+
+    def fitted(self, make):
+        if make not in self._models:
+            self._models[make] = make(self).fit(self.X)
+        return self._models[make]
 
     @cached_property
     def eps(self):

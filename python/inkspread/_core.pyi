@@ -1,13 +1,21 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
+from typing import Any, type_check_only
 
-from ._core_auto import *  # noqa: F403
-from ._core_kmeans import *  # noqa: F403
-from ._core_metrics import *  # noqa: F403
-from ._core_semiden import *  # noqa: F403
 from ._types import Array, Floats, Indices, Labels
 
-class Runtime:
+@type_check_only
+class _BoundType(type): ...
+
+@type_check_only
+class _Bound(metaclass=_BoundType):
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
+
+@type_check_only
+class _Option(Enum):
+    __pybind11_native_enum__: object
+
+class Runtime(_Bound):
     def __init__(
         self, n_threads: int, progress: Callable[[str, int, int], None] | None
     ) -> None: ...
@@ -21,28 +29,28 @@ EARTH_RADIUS: float
 
 class GridTooLarge(ValueError): ...
 
-class Coordinates(Enum):
+class Coordinates(_Option):
     plain = 0
     lonlat = 1
     latlon = 2
 
-class Connectivity(Enum):
+class Connectivity(_Option):
     full = 0
     face = 1
 
-class Outliers(Enum):
+class Outliers(_Option):
     sum = 1
     mean = 2
     keep = 0
     nearest = 3
 
-class CenterPolicy(Enum):
+class CenterPolicy(_Option):
     mean = 0
     max = 1
     median = 2
     median_interval = 3
 
-class Source:
+class Source(_Bound):
     def __init__(
         self,
         table: Array,
@@ -52,40 +60,40 @@ class Source:
         coordinates: Coordinates,
     ) -> None: ...
 
-class Grid:
+class Grid(_Bound):
     def __init__(
         self, origins: Sequence[float], extents: Sequence[float], levels: Sequence[int]
     ) -> None: ...
     def edges(self, cells: Indices, runtime: Runtime) -> Floats: ...
     def middles(self, cells: Indices, runtime: Runtime) -> Floats: ...
 
-class Counts:
+class Counts(_Bound):
     def __init__(self, cells: Indices, tallies: Array) -> None: ...
     def to_arrays(self) -> tuple[Indices, Array]: ...
     def total(self) -> float: ...
     def are_whole(self) -> bool: ...
     def __len__(self) -> int: ...
 
-class RowSlots:
+class RowSlots(_Bound):
     def labels(self, of_cell: Labels, in_place: bool, runtime: Runtime) -> Labels: ...
     def scores(self, of_cell: Floats, runtime: Runtime) -> Floats: ...
 
-class Kernel:
+class Kernel(_Bound):
     def __init__(self, radii: Sequence[int]) -> None: ...
     def moment(self, power: int) -> float: ...
 
-class Field:
+class Field(_Bound):
     def __init__(self, cells: Indices, values: Floats) -> None: ...
     def cells(self) -> Indices: ...
     def values(self) -> Floats: ...
     def greatest(self) -> float: ...
 
-class Regions:
+class Regions(_Bound):
     def __init__(self, ink: Field, of_cell: Labels) -> None: ...
     def ink(self) -> Field: ...
     def of_cell(self) -> Labels: ...
 
-class Model:
+class Model(_Bound):
     def __init__(
         self,
         weights: Field,
@@ -121,3 +129,93 @@ def ink_on_occupied(weights: Field, kernel: Kernel, runtime: Runtime) -> Field: 
 def label_within_reach(ink: Field, kernel: Kernel, runtime: Runtime) -> Regions: ...
 def ink_at(targets: Counts, weights: Field, kernel: Kernel, runtime: Runtime) -> Floats: ...
 def label_components(ink: Field, connectivity: Connectivity, runtime: Runtime) -> Regions: ...
+
+# UALM without parameters
+
+class FineFrame(_Bound):
+    origins: list[float]
+    widths: list[float]
+    def __init__(self, sample: Floats, cubic: bool, runtime: Runtime) -> None: ...
+
+def survey(source: Source, runtime: Runtime) -> Floats: ...
+def find_clusters(
+    counts: Counts, frame: FineFrame, least_weight: float, runtime: Runtime
+) -> tuple[int, int, Regions]: ...
+def choose_radius(
+    counts: Counts, frame: FineFrame, min_samples: float, runtime: Runtime
+) -> float: ...
+def cut_at_peaks(
+    weights: Field,
+    grid: Grid,
+    kernel: Kernel,
+    connectivity: Connectivity,
+    least_weight: float,
+    runtime: Runtime,
+) -> Regions: ...
+
+# SemiDen
+
+class SemiDenPredictor(_Bound):
+    def __init__(
+        self,
+        sites: Floats,
+        labels: Labels,
+        reach: Floats,
+        feature_weights: Floats,
+        scale: float,
+        runtime: Runtime,
+    ) -> None: ...
+    def export_arrays(self) -> dict[str, Array]: ...
+    def predict(self, X: Array, runtime: Runtime) -> tuple[Labels, int]: ...
+
+def fit_semiden(
+    X: Array,
+    must_link: Indices,
+    cannot_link: Indices,
+    classes: Labels,
+    feature_weights: Floats,
+    n_neighbors: int | None,
+    min_cluster_size: int | None,
+    as_published: bool,
+    runtime: Runtime,
+) -> dict[str, Any]: ...
+
+# Split-merge k-means
+
+class KMeansSettings(_Bound):
+    def __init__(self, min_clusters: int, max_clusters: int, outliers: bool, seed: int) -> None: ...
+
+class KMeansModel(_Bound):
+    def __init__(
+        self, centers: Floats, fences: Floats, tie_order: Labels, scale: float
+    ) -> None: ...
+    def predict(self, X: Array, runtime: Runtime) -> Labels: ...
+    def transform(self, X: Array, runtime: Runtime) -> Array: ...
+
+def fit_kmeans(
+    X: Array, weights: Floats | None, settings: KMeansSettings, runtime: Runtime
+) -> dict[str, Any]: ...
+
+# Metrics
+
+class Clusters(_Bound):
+    @property
+    def n_rows(self) -> int: ...
+    @property
+    def n_clusters(self) -> int: ...
+
+class Score(_Bound):
+    @property
+    def value(self) -> float: ...
+    @property
+    def exact(self) -> bool: ...
+
+def group_by_cluster(X: Array, labels: Labels, runtime: Runtime, /) -> Clusters: ...
+def explained_variance(clusters: Clusters, /) -> float: ...
+def calinski_harabasz(clusters: Clusters, /) -> float: ...
+def silhouette(clusters: Clusters, exact: bool, runtime: Runtime, /) -> Score: ...
+def dunn(clusters: Clusters, exact: bool, runtime: Runtime, /) -> Score: ...
+def davies_bouldin(clusters: Clusters, exact: bool, runtime: Runtime, /) -> Score: ...
+def expected_mutual_information(
+    class_sizes: Indices, cluster_sizes: Indices, runtime: Runtime, /
+) -> float: ...

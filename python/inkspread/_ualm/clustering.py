@@ -121,8 +121,6 @@ class Clustering:
         if counted.rows is None:
             return table.map(partial(self.label_rows, True), np.int32, run)[0]
         of_cell = self.solve(run).model.occupied_labels()
-        if counted.final_cells is not None:
-            of_cell = of_cell[counted.final_cells]
         return counted.rows.labels(of_cell, True, run)
 
     def label_rows(self, adopt_outliers: bool, X: Array, run: _core.Runtime) -> tuple[Labels, int]:

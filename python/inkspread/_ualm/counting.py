@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _core
 from .._runtime import runtime
-from .._types import Array, Floats, Labels
+from .._types import Array, Floats
 from .frame import Frame, make_source
 from .settings import Bounds, Settings
 from .tables import Table, WholeTable
@@ -18,8 +18,6 @@ class Counted:
     counts: _core.Counts
     rows: _core.RowSlots | None
     n_non_finite: int
-    # If the model has a coarser grid: the position in its counts of each cell of these.
-    final_cells: Labels | None = None
 
     def __add__(self, other: "Counted") -> "Counted":
         with runtime(1, False, "") as run:

@@ -29,7 +29,7 @@ class Cut:
 
 
 def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> Cut:
-    connectivity = getattr(_core.Connectivity, settings.connectivity)
+    connectivity = _core.Connectivity[settings.connectivity]
     if settings.has_automatic_cut:
         least = settings.least_cluster_weight
         regions = _core.cut_at_peaks(weights, frame.grid, frame.kernel, connectivity, least, run)
