@@ -12,7 +12,7 @@ class _Bound(metaclass=_BoundType):
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
 
 @type_check_only
-class _Option(Enum):
+class _Option:
     __pybind11_native_enum__: object
 
 class Runtime(_Bound):
@@ -29,22 +29,22 @@ EARTH_RADIUS: float
 
 class GridTooLarge(ValueError): ...
 
-class Coordinates(_Option):
+class Coordinates(_Option, Enum):
     plain = 0
     lonlat = 1
     latlon = 2
 
-class Connectivity(_Option):
+class Connectivity(_Option, Enum):
     full = 0
     face = 1
 
-class Outliers(_Option):
+class Outliers(_Option, Enum):
     sum = 1
     mean = 2
     keep = 0
     nearest = 3
 
-class CenterPolicy(_Option):
+class CenterPolicy(_Option, Enum):
     mean = 0
     max = 1
     median = 2
