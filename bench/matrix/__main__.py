@@ -17,6 +17,7 @@ import multiprocessing
 import sys
 import time
 import warnings
+from collections import defaultdict
 from dataclasses import replace
 from itertools import product
 
@@ -86,9 +87,10 @@ def measure_all(arguments):
             against = ""
             if call.peer and finished:
                 peer_seconds, peer_finished = timed(call.peer, data, max(2 * seconds, 0.05))
-                ratios[name][case] = peer_seconds / seconds
-                against = f", {'' if peer_finished else 'over '}{ratios[name][case]:.2f}x"
-            print(f"{name}, {case}: {seconds * 1e3:,.2f} ms{against}", file=sys.stderr, flush=True)
+                ratio = peer_seconds / seconds
+                against = f"{'' if peer_finished else 'over '}{ratio:.2f}x"
+                ratios[name][case] = ratio, against
+            print(f"{name}, {case}: {seconds * 1e3:,.2f} ms {against}", file=sys.stderr, flush=True)
     return times, ratios
 
 
@@ -112,21 +114,26 @@ def report(times, ratios):
         slowest = max(times[name], key=times[name].get)
         growth = "{:.1f}x, {}".format(*max(growths(times[name]), default=(math.nan, "")))
         closest = min(ratios[name], key=ratios[name].get, default=None)
-        least = f"{ratios[name][closest]:.1f}x, {closest}" if closest else ""
+        least = f"{ratios[name][closest][1]}, {closest}" if closest else ""
         print(
             f"| `{name}` | {len(times[name])} | {times[name][slowest] * 1e3:,.1f} ms, {slowest} "
             f"| {growth} | {call.peer_name} | {least} |"
         )
-        losses += [
-            f"- `{name}`, {case}: {ratio:.2f}x the speed of {call.peer_name}"
-            for case, ratio in ratios[name].items()
-            if ratio < 1
-        ]
-        losses += [
-            f"- `{name}`, {case}: {factor:.1f}x the time of a tenth of the rows"
-            for factor, case in growths(times[name])
-            if factor > 15 and not call.quadratic
-        ]
+        slower = defaultdict(list)
+        for case, (ratio, _) in ratios[name].items():
+            if ratio < 1:
+                slower["100 rows" if case.n_rows == 100 else str(case)].append(ratio)
+        if slower:
+            listed = "; ".join(
+                f"{where} ({len(found)} cases, down to {min(found):.2f}x)"
+                if len(found) > 1
+                else f"{where} ({found[0]:.2f}x)"
+                for where, found in slower.items()
+            )
+            losses.append(f"- `{name}` is slower than {call.peer_name} on: {listed}.")
+        steep = [f"{case} ({factor:.0f}x)" for factor, case in growths(times[name]) if factor > 15]
+        if steep and not call.quadratic:
+            losses.append(f"- `{name}` grows by over 15x into: {'; '.join(steep)}.")
     print("\nLosses:\n", *losses or ["none"], sep="\n")
 
 
