@@ -60,12 +60,14 @@ void register_ualm_auto(py::module_& module) {
   module.def(
       "cut_at_peaks",
       [](const Field& weights, const Grid& grid, const Kernel& kernel, Connectivity connectivity,
-         double least_weight, const Runtime& runtime) {
+         bool occupied_only, double least_weight, const Runtime& runtime) {
         return compute(runtime, [&](Executor& executor) {
-          return cut_at_peaks(weights, grid, kernel, connectivity, least_weight, executor);
+          return cut_at_peaks(weights, grid, kernel, connectivity, occupied_only, least_weight,
+                              executor);
         });
       },
-      "weights"_a, "grid"_a, "kernel"_a, "connectivity"_a, "least_weight"_a, "runtime"_a);
+      "weights"_a, "grid"_a, "kernel"_a, "connectivity"_a, "occupied_only"_a, "least_weight"_a,
+      "runtime"_a);
 }
 
 }  // namespace inkspread::bindings

@@ -151,6 +151,7 @@ def cut_at_peaks(
     grid: Grid,
     kernel: Kernel,
     connectivity: Connectivity,
+    occupied_only: bool,
     least_weight: float,
     runtime: Runtime,
 ) -> Regions: ...

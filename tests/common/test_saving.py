@@ -138,7 +138,11 @@ def test_a_header_that_claims_a_huge_array(path):
 
 
 def spoiled_versions(array):
-    yield from (None, array[..., None], array.astype(str if array.dtype.kind != "U" else bool))
+    yield from (
+        None,
+        array[..., None],
+        np.zeros(array.shape, bool if array.dtype.kind == "U" else str),
+    )
     if array.ndim:
         yield from (array[:-1], array[::-1])
     if array.dtype.kind in "iuf":

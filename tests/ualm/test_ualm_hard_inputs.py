@@ -231,6 +231,15 @@ def test_tight_groups_are_found_wherever_the_cells_part_them(dims):
     assert adjusted_rand_score(np.arange(4000) // 40, labels) == 1
 
 
+@pytest.mark.parametrize(("dims", "bandwidth"), [(5, 2), (9, 4), (16, 6)])
+def test_an_automatic_threshold_in_many_dimensions(dims, bandwidth):
+    X, truth = two_blobs(n_columns=dims)
+    model = UALM(bandwidth=bandwidth).fit(X)
+    assert model.n_clusters_ == 2
+    assert adjusted_rand_score(truth, model.labels_) > 0.9
+    assert len(model.rules_) <= len(X)
+
+
 def test_nanosecond_timestamps_keep_their_distances():
     X = np.repeat([0, 4096], 5)[:, None] + 1.7e18
     assert UALM(bandwidth=1000, min_samples=3).fit(X).n_clusters_ == 2

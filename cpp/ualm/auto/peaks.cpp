@@ -158,18 +158,23 @@ std::vector<char> find_real_hills(const std::vector<Hill>& hills, const Chance& 
 }  // namespace
 
 Regions cut_at_peaks(const Field& weights, const Grid& grid, const Kernel& kernel,
-                     Connectivity connectivity, double least_weight, Executor& executor) {
+                     Connectivity connectivity, bool occupied_only, double least_weight,
+                     Executor& executor) {
   std::vector<double> sorted(weights.values.begin(), weights.values.end());
   const double total = std::accumulate(sorted.begin(), sorted.end(), 0.0);
   const double row_weight = sorted.empty() ? 1 : quantile(sorted, 0.05);
   // The faint rim of a lone drop would join rows two radii apart, and is most of its cells.
-  const Field ink = spread(weights, grid, kernel, row_weight * kernel.peak() / 2, executor);
+  const Field ink = occupied_only
+                        ? Field{weights.cells, ink_at(weights.cells, weights, kernel, executor)}
+                        : spread(weights, grid, kernel, row_weight * kernel.peak() / 2, executor);
 
   executor.stage("joining peaks");
   // Ink changes smoothly, so the many far corners of a cell would show no new way up.
   const int dims = ink.cells.dims();
   const Kernel touch =
-      Kernel::adjacent(dims, connectivity == Connectivity::kFace ? 1 : (dims <= 3 ? dims : 2));
+      occupied_only ? kernel
+                    : Kernel::adjacent(
+                          dims, connectivity == Connectivity::kFace ? 1 : (dims <= 3 ? dims : 2));
   std::vector<Hill> hills;
   Buffer<Label> regions = climb(ink, touch, hills, executor);
   Buffer<CellId> numbers(regions.size());

@@ -6,8 +6,10 @@
 
 namespace inkspread::ualm {
 
-// A peak with less than `least_weight` on its side of a saddle joins the other side.
+// A peak with less than `least_weight` on its side of a saddle joins the other side. With
+// `occupied_only`, no empty cell is inked, and cells are neighbours if the drop spans them.
 Regions cut_at_peaks(const Field& weights, const Grid& grid, const Kernel& kernel,
-                     Connectivity connectivity, double least_weight, Executor& executor);
+                     Connectivity connectivity, bool occupied_only, double least_weight,
+                     Executor& executor);
 
 }  // namespace inkspread::ualm

@@ -32,7 +32,9 @@ def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.
     connectivity = _core.Connectivity[settings.connectivity]
     if settings.has_automatic_cut:
         least = settings.least_cluster_weight
-        regions = _core.cut_at_peaks(weights, frame.grid, frame.kernel, connectivity, least, run)
+        regions = _core.cut_at_peaks(
+            weights, frame.grid, frame.kernel, connectivity, frame.inks_occupied_only, least, run
+        )
         return Cut(regions, None)
     if frame.inks_occupied_only:
         return _cut_occupied(weights, frame, settings, run)
