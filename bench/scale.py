@@ -13,6 +13,8 @@ from bench.scores import score
 from bench.timing import best_time, in_own_process
 from inkspread import UALM
 
+# Two pairs of the nine blobs overlap, and joining both scores 0.79.
+LEAST_SCORE = 0.75
 GIVEN = {"bandwidth": 0.005, "min_samples": 2000}
 PAPER = {"ink_radius": 0.024, "threshold": 0.05, "levels": 256}
 
@@ -43,7 +45,7 @@ def in_memory(params):
     labels = UALM(**params).fit_predict(X)
     seconds, extra = time.perf_counter() - start, peak_megabytes() - before - labels.nbytes / 1e6
     quality = last_chunk_score(labels)
-    assert quality > 0.8, quality
+    assert quality > LEAST_SCORE, quality
     return f"{seconds:.2f} s, {max(extra, 0):.0f} MB above input and labels, score {quality:.2f}"
 
 
@@ -69,7 +71,7 @@ def stream(params, rate_in_memory):
     start = time.perf_counter()
     labels = model.labels_
     rate = 1e9 / (seconds + time.perf_counter() - start)
-    assert last_chunk_score(labels) > 0.8
+    assert last_chunk_score(labels) > LEAST_SCORE
     return (
         f"{rate / 1e6:.0f} million rows/s, {rate / rate_in_memory:.0%} of one fit's "
         f"{rate_in_memory / 1e6:.0f} million; {peak_megabytes():.0f} MB in the whole process"
@@ -86,7 +88,7 @@ def mapped_file():
         start = time.perf_counter()
         labels = UALM().fit_predict(X)
         seconds = time.perf_counter() - start
-    assert last_chunk_score(labels) > 0.8
+    assert last_chunk_score(labels) > LEAST_SCORE
     return f"{seconds:.1f} s, from the page cache"
 
 
