@@ -144,3 +144,65 @@ def test_a_speck_is_noise_unless_min_cluster_size_allows_it():
     X, _ = gaussians([[0, 0], [20, 0], [0, 20]], [1, 1, 0.2], [1000, 900, 20])
     assert_array_equal(UALM().fit_predict(X)[-20:], -1)
     assert_array_equal(UALM(min_cluster_size=10).fit_predict(X)[-20:], 2)
+
+
+@pytest.mark.parametrize("n_columns", [1, 2])
+def test_chance_gaps_do_not_split_small_uniform_samples(n_columns):
+    rng = np.random.default_rng(0)
+    samples = [rng.random((n_rows, n_columns)) for n_rows in [50, 100, 200] * 100]
+    assert sum(UALM().fit(X).n_clusters_ > 1 for X in samples) <= 2
+
+
+@pytest.mark.parametrize("normal", [(1, 0), (0.8, 0.6), (-0.6, 0.8)])
+def test_an_empty_lane_splits_a_small_uniform_sample(normal):
+    X = np.random.default_rng(0).random((300, 2)) - 0.5
+    X = X[np.abs(X @ normal) > 0.06]
+    assert ari(X @ normal > 0, UALM().fit_predict(X)) > 0.95
+
+
+@pytest.mark.parametrize("n_columns", [1, 2, 6])
+def test_a_small_remote_cluster_in_a_large_set(n_columns):
+    X, truth = gaussians(np.outer([0, -10, 20], np.eye(1, n_columns)), 1, [100_000, 90_000, 60])
+    model = UALM().fit(X)
+    assert model.n_clusters_ == 3
+    assert np.mean(model.labels_[truth == 2] == 2) > 0.95
+    assert UALM(min_cluster_size=100).fit(X).n_clusters_ == 2
+
+
+@pytest.mark.parametrize("n_columns", [1, 2, 5])
+@pytest.mark.parametrize("sizes", [[10_000, 10_000], [3000, 3000, 3000]])
+def test_two_humps_are_two_clusters(n_columns, sizes):
+    X, truth = gaussians(np.outer([0, 3.5, 15][: len(sizes)], np.eye(1, n_columns)), 1, sizes)
+    model = UALM().fit(X)
+    assert model.n_clusters_ == len(sizes)
+    assert ari(truth, model.labels_) > 0.8  # the best border gives 0.85 for the pair
+
+
+def test_a_ring_has_no_humps():
+    X, truth = make_circles(20_000, noise=0.1, random_state=0)
+    assert UALM().fit(X[truth == 0]).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tails_of_close_blobs_are_no_background(seed):
+    X, _ = gaussians([[0, 0], [5, 0]], 1, 10_000, seed)
+    assert np.mean(UALM().fit_predict(X) < 0) < 0.01
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n_columns", "least_found"), [(1, 0.55), (2, 0.85), (6, 0.95)])
+def test_a_background_of_half_the_rows_is_noise(n_columns, least_found, seed):
+    X, _ = gaussians(np.outer([0, 8], np.eye(1, n_columns)), 1, 25_000, seed)
+    background = np.random.default_rng(seed).uniform(-8, 16, X.shape)
+    model = UALM().fit(np.vstack([X, background]))
+    assert model.n_clusters_ == 2
+    assert np.mean(model.labels_[len(X) :] < 0) > least_found
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_evenly_filled_clusters_are_no_background(seed):
+    rng = np.random.default_rng(seed)
+    squares = np.repeat(lattice(3), 700, axis=0) + 0.8 * rng.random((6300, 2))
+    model = UALM().fit(np.vstack([squares, rng.uniform(-0.2, 3, (600, 2))]))
+    assert model.n_clusters_ == 9
+    assert np.mean(model.labels_[:6300] < 0) < 0.05

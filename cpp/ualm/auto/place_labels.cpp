@@ -4,7 +4,11 @@
 #include <cmath>
 
 #include "base/ranking.hpp"
+#include "ualm/auto/chance.hpp"
+#include "ualm/auto/floor.hpp"
+#include "ualm/auto/humps.hpp"
 #include "ualm/auto/joining.hpp"
+#include "ualm/auto/quantile.hpp"
 #include "ualm/auto/specks.hpp"
 
 namespace inkspread::ualm {
@@ -28,6 +32,13 @@ constexpr float kSureOdds = 1.7F;
 bool has_plain_support(const Evidence& evidence) {
   return evidence[kWiderDip] > -0.5 &&
          (evidence[kPeakOverSaddle] > 0.7 || evidence[kBorderLength] < 4);
+}
+
+// Where nothing else tells the rows from uniform noise, a border must be beyond all doubt. Chance
+// cuts a line more easily than a plane.
+float least_border_odds(const Landscape& landscape) {
+  if (!could_be_uniform(landscape)) return 0;
+  return landscape.dims == 1 ? 4.5F : 2.0F;
 }
 
 // Each place takes the label of the most ink around it, which straightens the borders of basins.
@@ -73,6 +84,23 @@ void renumber(const std::vector<double>& masses, Buffer<Label>& labels) {
   for (Label& label : labels) label = label == kNoise ? kNoise : numbers[label];
 }
 
+// Whether the doubtful places are the tails of sloping clusters, which fade on and on. A background
+// has a floor. `slopes` holds how far each place's cluster falls from its median to its fringe.
+bool are_tails(const Landscape& landscape, const Buffer<double>& odds,
+               const Buffer<double>& slopes) {
+  constexpr double kLeastSlope = 0.5;
+  constexpr double kLeastFading = 1.1;
+  std::vector<double> heights;
+  std::vector<double> own_slopes;
+  for (Index site = 0; site < landscape.size(); ++site) {
+    if (odds[site] <= -0.5) continue;
+    heights.push_back(landscape.places[site].height);
+    own_slopes.push_back(slopes[site]);
+  }
+  const double fading = landscape.dimension * (quantile(heights, 0.5) - quantile(heights, 0.03));
+  return fading > kLeastFading && quantile(own_slopes, 0.5) > kLeastSlope;
+}
+
 // Doubtful places are noise only where the data has a background, and the fewer of them the more
 // they are. A peaked cluster's tails look like noise, so its places must be plain cases.
 void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& executor) {
@@ -81,12 +109,14 @@ void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& exe
   const NoiseGauge gauge(landscape, labels);
   Buffer<double> odds(labels.size());
   Buffer<double> peakedness(labels.size());
+  Buffer<double> slopes(labels.size());
   executor.for_each_range(landscape.size(), 1024, [&](Index begin, Index end, int) {
     for (Index site = begin; site < end; ++site) {
       const NoiseEvidence evidence = gauge.measure(site);
       // Places of many rows know their density well enough to see that they stand above the space.
       const bool stands_above = landscape.rows_per_place > 5 && evidence[kAboveSpace] > 1.1;
       odds[site] = stands_above ? -HUGE_VAL : kNoiseScorer.log_odds(evidence);
+      slopes[site] = evidence[kMedianOverFringe];
       peakedness[site] = std::max(evidence[kCoreOverMedian] - kFlatTop, 0.0);
     }
   });
@@ -95,7 +125,9 @@ void drop_noise(const Landscape& landscape, Buffer<Label>& labels, Executor& exe
     return static_cast<double>(std::count_if(odds.begin(), odds.end(), is_above));
   };
   const auto total = static_cast<double>(landscape.size());
-  const bool has_background = count_above(1) >= std::max(8.0, total / 100);
+  const bool has_background =
+      count_above(1) >= std::max(8.0, total / 100) &&
+      (count_above(kPlainOdds) > 0.35 * count_above(0) || !are_tails(landscape, odds, slopes));
   const double least = has_background ? 5 * count_above(0) / total - 1 : kPlainOdds;
   // Where most of the doubtful places are plain ones, the background is beyond doubt.
   const double most =
@@ -113,10 +145,12 @@ Buffer<Label> group_places(const Landscape& landscape, const BorderScorer& score
                            double least_weight, Executor& executor) {
   Territory territory(landscape, executor);
   BorderGauge gauge(landscape);
+  const float least_odds = least_border_odds(landscape);
   const auto upholds = [&](Territory& now, const Border& border) {
     if (is_chasm(landscape, now, border)) return true;
     const std::optional<Evidence> evidence = gauge.measure(now, border);
-    return evidence && scorer.log_odds(*evidence) > (has_plain_support(*evidence) ? 0 : kSureOdds);
+    return evidence && scorer.log_odds(*evidence) >
+                           std::max(least_odds, has_plain_support(*evidence) ? 0.0F : kSureOdds);
   };
   join_basins(landscape, territory, least_weight / landscape.mean_weight, upholds, executor);
   Buffer<Label> labels(landscape.size());
@@ -130,6 +164,9 @@ Buffer<Label> group_places(const Landscape& landscape, const BorderScorer& score
 Buffer<Label> label_places(const Landscape& landscape, double least_weight, Executor& executor) {
   Buffer<Label> labels = group_places(landscape, kBorderScorer, least_weight, executor);
   if (landscape.size() > 2) drop_noise(landscape, labels, executor);
+  drop_floor(landscape, labels);
+  part_humps(landscape, least_weight / landscape.mean_weight, labels);
+  label_islets(landscape, least_weight, labels);
   std::vector<double> masses = masses_by_label(landscape, labels);
   if (least_weight == 0) {
     gather_fragments(landscape, masses, labels, executor);

@@ -3,12 +3,41 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "base/union_find.hpp"
 #include "ualm/auto/quantile.hpp"
 
 namespace inkspread::ualm {
 namespace {
+
+constexpr double kMostSpeckRows = 40;
+
+// How many of its nearest neighbours form an islet with `site`: a group that lies far from all
+// else, both for its own size and for the spacing of the places around it.
+std::optional<Index> islet_size(const Landscape& landscape, const Buffer<Label>& labels, Site site,
+                                double least_mass) {
+  // Along many axes all distances are alike, so a smaller ratio says as much.
+  const double least_radii_away = landscape.dimension > 3 ? 3 : 5;
+  constexpr double kLeastSpacingsAway = 3;
+  const Site* near = landscape.neighbors.of(site);
+  const double* distances = landscape.neighbors.distances_of(site);
+  double mass = 0;
+  double squares = 0;
+  for (Index size = 0; size < landscape.neighbors.k / 2; ++size) {
+    const Landscape::Place& member = landscape.places[size == 0 ? site : near[size - 1]];
+    const double offset = size == 0 ? 0 : distances[size - 1];
+    mass += member.mass;
+    squares += member.mass * (offset * offset + member.spread * member.spread);
+    const double gap = distances[size];
+    if (mass < least_mass || gap * gap * mass < least_radii_away * least_radii_away * squares)
+      continue;
+    const bool is_remote = gap > kLeastSpacingsAway * landscape.places[near[size]].spacing;
+    const auto is_noise = [&](Site other) { return labels[other] == kNoise; };
+    if (is_remote || std::all_of(near + size, near + landscape.neighbors.k, is_noise)) return size;
+  }
+  return std::nullopt;
+}
 
 // The median over the rows of their cluster's value.
 double typical(const std::vector<double>& values, const std::vector<double>& masses) {
@@ -25,6 +54,23 @@ double typical(const std::vector<double>& values, const std::vector<double>& mas
 }
 
 }  // namespace
+
+void label_islets(const Landscape& landscape, double least_weight, Buffer<Label>& labels) {
+  // Places of single rows show a small group as well as it can be shown.
+  if (landscape.rows_per_place < 2 || landscape.neighbors.k < Landscape::kNeighbors) return;
+  const double least_mass = least_weight > 0 ? least_weight / landscape.mean_weight
+                                             : kMostSpeckRows / landscape.rows_per_place;
+  const Label first_new = *std::max_element(labels.begin(), labels.end()) + 1;
+  Label next = first_new;
+  for (Site site = 0; site < landscape.size(); ++site) {
+    if (labels[site] >= first_new) continue;
+    const std::optional<Index> size = islet_size(landscape, labels, site, least_mass);
+    if (!size) continue;
+    labels[site] = next;
+    for (Index i = 0; i < *size; ++i) labels[landscape.neighbors.of(site)[i]] = next;
+    ++next;
+  }
+}
 
 void gather_fragments(const Landscape& landscape, const std::vector<double>& masses,
                       Buffer<Label>& labels, Executor& executor) {
@@ -81,7 +127,7 @@ void gather_fragments(const Landscape& landscape, const std::vector<double>& mas
 void forget_specks(const Landscape& landscape, const Buffer<Label>& labels,
                    std::vector<double>& masses) {
   const auto total = static_cast<double>(landscape.size());
-  const double speck_rows = std::min(std::sqrt(total * landscape.rows_per_place), 40.0);
+  const double speck_rows = std::min(std::sqrt(total * landscape.rows_per_place), kMostSpeckRows);
   const auto is_speck = [&](double mass) {
     return mass > 0 && mass * landscape.rows_per_place < speck_rows;
   };
