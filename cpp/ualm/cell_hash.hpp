@@ -20,12 +20,12 @@ class CellHash {
     return static_cast<std::uint32_t>(mixed >> 32);
   }
 
-  // Must come before that many calls of add().
-  void make_room(Index n_new) {
+  // Must come before that many calls of add(). Growing a large table polls `executor` for Ctrl-C.
+  void make_room(Index n_new, Executor* executor = nullptr) {
     const Index needed = checked_cell_count(size_ + n_new);
+    if (2 * needed > length(slots_)) grow(needed, executor);
     cells.resize(needed);
     tallies.resize(needed);
-    if (2 * needed > length(slots_)) grow(needed);
   }
 
   void prefetch(std::uint32_t hash) const { prefetch_memory(&slots_[home(hash)]); }
@@ -63,17 +63,22 @@ class CellHash {
   std::size_t home(std::uint32_t hash) const { return hash * std::uint64_t{slots_.size()} >> 32; }
   std::size_t following(std::size_t at) const { return (at + 1) & (slots_.size() - 1); }
 
-  void grow(Index needed) {
+  void grow(Index needed, Executor* executor) {
+    const auto poll = [&] {
+      if (executor != nullptr) executor->checkpoint();
+    };
     Index capacity = 16;
     while (capacity < 4 * needed && capacity < Index{1} << 32) capacity *= 2;
     const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(capacity, Slot{0, kNoCell}));
     for (const Slot& slot : old) {
+      if ((&slot - old.data()) % (1 << 18) == 0) poll();
       if (slot.id == kNoCell) continue;
       std::size_t at = home(slot.hash);
       while (slots_[at].id != kNoCell) at = following(at);
       slots_[at] = slot;
     }
     cells.coords.reserve(capacity / 2 * cells.width);
+    poll();
     tallies.reserve(capacity / 2);
   }
 

@@ -98,7 +98,7 @@ class Quantizer {
       slots[i] = blank ? kNoSlot : slots[i];
     }
     checked_cell_count(hashed_slot(table.size() + n_rows, worker));
-    table.make_room(n_rows);
+    table.make_room(n_rows, &executor_);
 
     // Hashing the whole block first lets the table's cache misses overlap.
     Coord cells[Block::kRows * kMaxDims];
@@ -169,7 +169,9 @@ class Quantizer {
     SlotMap map{0, Buffer<SlotId>(size), Buffer<CellId>(size)};
     for (Index worker = 0, start = 0; worker < length(workers_); ++worker) {
       const CellHash hash = std::exchange(workers_[worker].hash, CellHash(dims_));
+      executor_.checkpoint();
       std::copy_n(hash.cells[0], hash.size() * dims_, cells[start]);
+      executor_.checkpoint();
       std::copy_n(hash.tallies.data(), hash.size(), tallies.data() + start);
       for (Index entry = 0; entry < hash.size(); ++entry) {
         map.slots[start++] = static_cast<SlotId>(hashed_slot(entry, worker));

@@ -181,3 +181,10 @@ def test_small_models_survive_pickling():
         X = rng.integers(0, 4, (rng.integers(3, 40), 2)) * rng.choice([1, 1e300], 2)
         model = UALM().fit(X, sample_weight=rng.choice([1, 1000], len(X)))
         assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.labels_)
+
+
+def test_a_hundred_thousand_specks_are_not_taken_for_one_even_cloud():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 10**5, 10**6)
+    X = rng.random((10**5, 2))[truth] + rng.normal(0, 1e-6, (10**6, 2))
+    assert ari(truth, UALM().fit_predict(X)) > 0.8

@@ -88,8 +88,9 @@ double choose_width(Pieces pieces, double n_distinct) {
   const double width = width_for(std::min(usual_cells, most_cells));
   if (width == finest) return width;
   // Rows that stay together in far smaller cells are bunched more finely than the boxes show.
+  // Even along a curve, only a quarter would stay together.
   const Index n_close = count_collisions(pieces, width / 4);
-  return n_close >= 30 && 2 * n_close > count_collisions(pieces, width) ? width_for(most_cells)
+  return n_close >= 30 && 3 * n_close > count_collisions(pieces, width) ? width_for(most_cells)
                                                                         : width;
 }
 
