@@ -88,10 +88,13 @@ double choose_width(Pieces pieces, double n_distinct) {
   const double width = width_for(std::min(usual_cells, most_cells));
   if (width == finest) return width;
   // Rows that stay together in far smaller cells are bunched more finely than the boxes show.
-  // Even along a curve, only a quarter would stay together.
-  const Index n_close = count_collisions(pieces, width / 4);
-  return n_close >= 30 && 3 * n_close > count_collisions(pieces, width) ? width_for(most_cells)
-                                                                        : width;
+  // Very many bunches show only in the second step, once chance meetings have thinned out.
+  for (const double wider : {width, width / 4}) {
+    const Index n_close = count_collisions(pieces, wider / 4);
+    if (n_close >= 30 && 2 * n_close > count_collisions(pieces, wider))
+      return width_for(most_cells);
+  }
+  return width;
 }
 
 Frame frame_in_units(const Rows& sample, const std::vector<Column>& columns,
