@@ -10,6 +10,7 @@
 #include "base/ranking.hpp"
 #include "base/union_find.hpp"
 #include "ualm/neighbor_walk.hpp"
+#include "ualm/numbering.hpp"
 
 namespace inkspread::ualm {
 namespace {
@@ -83,13 +84,8 @@ void join_at_corners(const CellTree& tree, const Kernel& touch, Buffer<Label>& r
   for (const Pairs& pairs : touching_ranks(tree, touch, regions, executor)) {
     for (const auto& [first, second] : pairs) sets.unite(first, second);
   }
-  std::vector<Label> number_of_set(sizes.size(), kNoise);
-  Label count = 0;
-  for (Label& region : regions) {
-    Label& number = number_of_set[sets.find(region)];
-    if (number == kNoise) number = count++;
-    region = number;
-  }
+  for (Label& region : regions) region = sets.find(region);
+  number_by_first_cell(regions);
 }
 
 }  // namespace inkspread::ualm

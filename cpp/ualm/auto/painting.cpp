@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ualm/auto/numbering.hpp"
 #include "ualm/auto/quantile.hpp"
 #include "ualm/cell_hash.hpp"
+#include "ualm/numbering.hpp"
 
 namespace inkspread::ualm {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "base/union_find.hpp"
 #include "ualm/auto/background.hpp"
-#include "ualm/auto/numbering.hpp"
 #include "ualm/auto/quantile.hpp"
 #include "ualm/neighbor_walk.hpp"
+#include "ualm/numbering.hpp"
 #include "ualm/spread.hpp"
 
 namespace inkspread::ualm {
