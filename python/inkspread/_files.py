@@ -2,13 +2,10 @@
 
 import json
 import os
-import shutil
 import tokenize
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._estimator import Clusterer
 from ._kmeans import SplitMergeKMeans
+from ._replace import replacing
 from ._semiden import SemiDen
 from ._state import SavedArrays, damaged
 from ._types import Array
@@ -46,6 +44,7 @@ def save(model: Clusterer, path: str | os.PathLike[str]) -> None:
     """Write a fitted UALM, SemiDen or SplitMergeKMeans to `path`, by custom ending in ".npz".
 
     The file appears whole or not at all, so a failed save leaves an earlier one as it was.
+    Raises OSError if `path` exists and is not a regular file.
     """
     if type(model) not in _ESTIMATORS.values():
         raise TypeError(f"save takes one of {', '.join(_ESTIMATORS)}; got {type(model).__name__}.")
@@ -57,18 +56,8 @@ def save(model: Clusterer, path: str | os.PathLike[str]) -> None:
     }
     arrays["checksum"] = np.array(_checksum(arrays), np.int64)
 
-    target = Path(path).resolve()
-    draft = target.with_name(f"{target.name[:50]}.{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            _write_arrays(file, arrays)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as file:
+        _write_arrays(file, arrays)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

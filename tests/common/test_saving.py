@@ -145,6 +145,30 @@ def test_a_failed_save_leaves_the_old_file_whole(X, path, monkeypatch):
     assert list(path.parent.iterdir()) == [path]
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs FIFOs")
+@pytest.mark.parametrize("kind", ["mkfifo", "mkdir"])
+def test_only_a_regular_file_is_replaced(X, path, kind):
+    getattr(os, kind)(path)
+    with pytest.raises(OSError, match="Not a regular file"):
+        save(UALM(0.1, 0.1).fit(X), path)
+    assert not path.is_file()
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_missing_folder_is_reported_by_the_given_path(X, path):
+    with pytest.raises(FileNotFoundError) as caught:
+        save(UALM(0.1, 0.1).fit(X), path / "model.npz")
+    assert caught.value.filename == str(path / "model.npz")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows cannot sync a folder")
+def test_the_file_is_synced_before_renaming_and_the_folder_after(X, path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda fd: synced.append((os.fstat(fd).st_ino, path.exists())))
+    save(UALM(0.1, 0.1).fit(X), path)
+    assert synced == [(path.stat().st_ino, False), (path.parent.stat().st_ino, True)]
+
+
 def test_a_file_cut_short(make, X, path):
     save(make().fit(X), path)
     whole = path.read_bytes()
