@@ -138,3 +138,10 @@ def test_any_number_of_threads_on_shuffled_rows(make):
 def test_a_latitude_of_139_suggests_the_other_order(params):
     with pytest.raises(ValueError, match=r"latitude of 139.*latlon"):
         UALM(coordinates="lonlat", **params).fit([[35.7, 139]] * 9)
+
+
+def test_an_automatic_radius_beside_the_largest_floats():
+    X = [[0, -0.9, -0.8], [1.1, -0.2, 1.7e308], [0.5, -0.5, 1.7e308]]
+    model = UALM(threshold=0.6).fit(X)
+    assert_array_equal(model.predict(X), model.labels_)
+    assert np.isfinite(model.cluster_centers_).all()

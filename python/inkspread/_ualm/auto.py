@@ -1,5 +1,6 @@
 """ink_radius="auto": survey the rows, count them on a fine grid, and choose the frame from that."""
 
+import sys
 from dataclasses import replace
 from functools import partial
 
@@ -56,7 +57,8 @@ def _choose_from_counts(
 
 
 def _endless_frame(fine: _core.FineFrame, coarsening: float, radius: int) -> Frame:
-    widths = tuple(width * coarsening for width in fine.widths)
+    # Beside the largest floats, a coarser cell would be infinitely wide.
+    widths = tuple(min(width * coarsening, sys.float_info.max / radius) for width in fine.widths)
     return Frame(tuple(fine.origins), widths, (0,) * len(widths), (radius,) * len(widths))
 
 
