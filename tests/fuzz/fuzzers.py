@@ -5,6 +5,7 @@ PYTHONPATH=tests python tests/fuzz/fuzzers.py estimators|loader SECONDS [FIRST_S
 
 import itertools
 import pickle
+import re
 import sys
 import tempfile
 import time
@@ -14,12 +15,16 @@ from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_array_equal
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 from inkspread import UALM, SemiDen, SplitMergeKMeans, _files, load, save
 from samples import mixture
 
 ODD_NUMBERS = [0, -0.0, 1, -1, 5e-324, 1e-300, 1e300, -1.7e308, 1.7e308, 2.0**52, np.nan, np.inf]
 ODD_VALUES = [*ODD_NUMBERS, None, True, "auto", "", 2**31, 2**70, [], [1, 2], [[1]], 0.5]
+N_CLASSES = 3
+TOO_LARGE = "Lower levels|Give a number for threshold|Raise threshold"
 
 
 def pick(rng, options):
@@ -90,7 +95,7 @@ def random_semiden(rng, X):
     names = [name for name in ("must_link", "cannot_link") if rng.random() < 0.6]
     hints = {name: rng.integers(len(X), size=(rng.integers(len(X) // 3 + 2), 2)) for name in names}
     if rng.random() < 0.2:
-        hints["partial_labels"] = np.maximum(rng.integers(-30, 3, len(X)), -1)
+        hints["partial_labels"] = np.maximum(rng.integers(-30, N_CLASSES, len(X)), -1)
     return model, hints
 
 
@@ -118,20 +123,67 @@ def exercise(model, X):
     return labels
 
 
+def contradict(n_rows, must_link=(), cannot_link=(), partial_labels=None):
+    classes = np.full(n_rows, -1) if partial_labels is None else partial_labels
+    known = np.flatnonzero(classes >= 0)
+    # Each class is one more node, tied to its rows.
+    ties = np.r_[np.reshape(must_link, (-1, 2)), np.c_[known, n_rows + classes[known]]].astype(int)
+    graph = coo_matrix((np.ones(len(ties)), tuple(ties.T)), (n_rows + N_CLASSES,) * 2)
+    group = connected_components(graph)[1]
+    return len(set(group[n_rows:])) < N_CLASSES or any(group[a] == group[b] for a, b in cannot_link)
+
+
+def faults(model, X, hints):
+    """What a refusal may say, for each thing that really is wrong with this input."""
+    is_finite, weights = np.isfinite(X).all(), hints.get("sample_weight")
+    found = {}
+    if weights is not None:
+        total = weights.sum(dtype=float)
+        found["sample_weight"] = not (weights.min() >= 0 and 1e-10 <= total < 4e18)
+    if isinstance(model, SplitMergeKMeans):
+        least = model.min_clusters if model.n_clusters == "auto" else model.n_clusters
+        found |= {"too few for": len(X) < least, "NaN or infinity": not is_finite}
+    elif isinstance(model, SemiDen):
+        found |= {
+            "contradict each other|from itself": contradict(len(X), **hints),
+            "NaN or infinity": hints and not is_finite,
+            "feature_weights": np.ndim(model.feature_weights) and not model.feature_weights.any(),
+        }
+    else:
+        extent = float(np.abs(X[np.isfinite(X)]).max(initial=0))
+        found |= {
+            "needs 2 columns": model.coordinates and X.shape[1] != 2,
+            "must be in degrees": model.coordinates and extent > 90,
+            "times levels overflows": model.bandwidth is None and extent > 1e290,
+            "sample_weight must total at least": weights is not None and weights.min() < 1e-10,
+            TOO_LARGE: X.shape[1] > (2 if model.threshold == "mean" else 4)
+            and (model.levels != "auto" or model.threshold == "mean"),
+        }
+    return [pattern for pattern, is_wrong in found.items() if is_wrong]
+
+
+def refusal(error, patterns):
+    """False, if the error is one of those that the input allows."""
+    if not any(re.search(pattern, str(error)) for pattern in patterns):
+        raise error
+    return False
+
+
 def estimators(seed):
-    """A fit gives a sound model or a plain error. Returns whether it gave a model."""
+    """A fit gives a sound model, or names a real fault of its input. Returns which."""
     rng = np.random.default_rng(seed)
     X = random_rows(rng)
     model, hints = pick(rng, [random_ualm, random_ualm, random_semiden, random_kmeans])(rng, X)
+    allowed = faults(model, X, hints)
     if rng.random() < 0.15:
-        model.set_params(
-            **{pick(rng, sorted(model.get_params().keys() - {"verbose"})): pick(rng, ODD_VALUES)}
-        )
+        name = pick(rng, sorted(model.get_params().keys() - {"verbose"}))
+        model.set_params(**{name: pick(rng, ODD_VALUES)})
+        allowed.append("random_state|to seed" if name == "random_state" else name)
     try:
         labels = model.fit(X, **hints).labels_
     except (ValueError, TypeError) as error:
         assert "incompatible" not in str(error), "the core's own message reached the user"  # noqa: PT017
-        return False
+        return refusal(error, allowed)
     predicted = exercise(model, X)
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), predicted)
     assert (np.diff(model.cluster_sizes_) <= 0).all()
@@ -187,12 +239,12 @@ def loader(seed):
             np.savez(path, **arrays | {"checksum": np.int64(_files._checksum(arrays))})
         try:
             model = load(path)
-        except ValueError:
-            return False
+        except ValueError as error:
+            return refusal(error, ["model is damaged", "Upgrade inkspread"])
     try:
         exercise(model, X)
-    except ValueError:  # such as a radius that is now too large to spread
-        return False
+    except ValueError as error:
+        return refusal(error, [TOO_LARGE])
     return True
 
 

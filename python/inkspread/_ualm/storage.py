@@ -60,6 +60,6 @@ def import_clustering(saved: SavedArrays, n_columns: int) -> Clustering:
         _ = frame.grid, frame.kernel
         counts = _core.Counts(cells, tallies)
         cut = Cut.from_arrays(kept, ink, regions, next(iter(threshold.tolist()), None))
+        return Clustering(frame, settings, (counts,), cut)
     except ValueError as error:
         raise damaged(str(error)) from error
-    return Clustering(frame, settings, (counts,), cut)
