@@ -1,4 +1,6 @@
+import _thread
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -22,3 +24,11 @@ def public_data():
     if "INKSPREAD_DATA" not in os.environ:
         pytest.skip("INKSPREAD_DATA is not set")
     return Path(os.environ["INKSPREAD_DATA"])
+
+
+@pytest.fixture
+def ctrl_c():
+    """Presses Ctrl-C. A background job starts with SIGINT ignored, so a handler is set first."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield _thread.interrupt_main
+    signal.signal(signal.SIGINT, before)

@@ -9,6 +9,8 @@ from ._ualm.estimator import UALM
 from ._ualm.rules import Rules
 from ._ualm.sweep import sweep
 
+__version__ = "0.1.0"
+
 __all__ = [
     "UALM",
     "Rules",

@@ -3,12 +3,11 @@
 scikit-learn's functions for them take only labels, and each sorts the labels anew.
 """
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._cached import cached_property
 from ._labels import read_labels
 from ._types import Indices
 

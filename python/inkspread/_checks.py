@@ -2,8 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Collection
 from numbers import Real
 from typing import Any
 
@@ -11,32 +10,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_scalar
 
+from ._columns import as_numbers
 from ._types import Array, Floats
 
 # The core reads both in place.
 _ROW_TYPES = [np.dtype(np.float64), np.dtype(np.float32)]
-_check_plain_rows = partial(check_array, input_name="X")
 
 
 def aligned(X: Array) -> Array:
     return X if X.flags.aligned else X.copy()
 
 
-def unmasked(X: Any) -> Any:
-    """Masked values as NaN; scikit-learn would drop the mask and read what lies under it."""
-    if not isinstance(X, np.ma.MaskedArray):
-        return X
-    return np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
+def refuse_masked(values: Any, name: str) -> None:
+    """NumPy and scikit-learn would drop the mask and read what lies under it."""
+    if np.ma.is_masked(values):
+        position = np.ma.getmaskarray(values).argmax()
+        raise ValueError(f"{name} is masked at position {position}; fill it in first.")
 
 
-def check_rows(
-    X: ArrayLike, min_rows: int = 1, check: Callable[..., Array] = _check_plain_rows
-) -> Array:
-    """X as the core reads it. Estimators pass a `check` that also looks at the columns."""
+def check_rows(X: ArrayLike, min_rows: int = 1) -> Array:
+    """X as the core reads it."""
     # The core finds non-finite rows in a pass that it runs anyway.
-    return aligned(
-        check(unmasked(X), dtype=_ROW_TYPES, ensure_all_finite=False, ensure_min_samples=min_rows)
+    rows = check_array(
+        as_numbers(X),
+        input_name="X",
+        dtype=_ROW_TYPES,
+        ensure_all_finite=False,
+        ensure_min_samples=min_rows,
     )
+    return aligned(rows)
 
 
 def check_weights(
@@ -44,6 +46,7 @@ def check_weights(
 ) -> Floats | None:
     if sample_weight is None:
         return None
+    refuse_masked(sample_weight, "sample_weight")
     weights: Floats = check_array(
         np.full(n_rows, sample_weight) if isinstance(sample_weight, Real) else sample_weight,
         input_name="sample_weight",

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import unmasked
+from ._columns import unmasked
 from ._types import Array, Indices, Labels
 
 Pairs: TypeAlias = "ArrayLike | Iterable[tuple[int, int]] | None"

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._checks import check_rows
+from ._columns import column_labels
 from ._runtime import runtime
 from ._state import FORMAT_VERSION, SavedArrays
 from ._summary import Summary
@@ -28,6 +28,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     n_threads: int | None
     verbose: bool
     n_features_in_: int
+    # A DataFrame's labels, as text, if they are not names. scikit-learn keeps only names.
+    _column_numbers_: tuple[str, ...] = ()
 
     def summary(self) -> Summary:
         """A table of the clusters: the size, centre and bounding box of each.
@@ -59,7 +61,26 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Undo `_export_fit`, checking each array. `n_features_in_` is already set."""
 
     def _check_rows(self, X: ArrayLike, *, reset: bool, min_rows: int = 1) -> Array:
-        return check_rows(X, min_rows, partial(validate_data, self, reset=reset))
+        rows = check_rows(X, min_rows)
+        self._check_columns(X, reset=reset)
+        return rows
+
+    def _check_columns(self, X: Any, *, reset: bool) -> None:
+        """Record X's columns, or compare them with those of the fit."""
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        numbers = tuple(str(label) for label in column_labels(X) if type(label) is not str)
+        if reset:
+            self._column_numbers_ = numbers
+        else:
+            self._check_column_numbers(numbers)
+
+    def _check_column_numbers(self, numbers: tuple[str, ...]) -> None:
+        if numbers and self._column_numbers_ and numbers != self._column_numbers_:
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order: the columns were {', '.join(self._column_numbers_)} and are now "
+                f"{', '.join(numbers)}."
+            )
 
     def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
         title = f"{type(self).__name__}.{call}"
@@ -90,6 +111,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         }
         if hasattr(self, "feature_names_in_"):
             arrays["feature_names_in"] = self.feature_names_in_.astype(str)
+        if self._column_numbers_:
+            arrays["column_numbers"] = np.array(self._column_numbers_)
         return arrays
 
     def _import_arrays(self, saved: SavedArrays) -> None:
@@ -97,6 +120,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if "feature_names_in" in saved:
             names = saved.take("feature_names_in", str, (self.n_features_in_,))
             self.feature_names_in_: Array = names.astype(object)
+        if "column_numbers" in saved:
+            numbers = saved.take("column_numbers", str, (self.n_features_in_,))
+            self._column_numbers_ = tuple(numbers.tolist())
         self._import_fit(saved)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from ._types import Array, Floats, Labels
 
 HISTORY = np.dtype([("action", "U5"), ("n_clusters", np.int64), ("explained_variance", np.float64)])
 MAX_CLUSTERS = 2**31 - 1
+_SCORED_AT_ONCE = 1 << 18  # values
 
 
 def _check_count(value: object, name: str, least: int = 1) -> int:
@@ -42,7 +43,7 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
         Chooses the rows that the search runs on, when there are more than it needs.
     n_threads : int or None, default=None
         None means OMP_NUM_THREADS if that is set, and otherwise the usable cores.
-        The result does not depend on it.
+        -1 is all of them. The result does not depend on it.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -118,6 +119,18 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
             self._warn_about_bounds(least, most, found)
         return self
 
+    def fit_predict(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Labels:
+        """Fit, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+    def fit_transform(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Array:
+        """Fit, and return the distance from each row to each centre."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
+
     def predict(self, X: ArrayLike) -> Labels:
         """The label of each row's nearest centre, or -1 beyond that centre's fence."""
         model = self._model()
@@ -129,6 +142,27 @@ class SplitMergeKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluste
         model = self._model()
         with self._runtime("transform") as runtime:
             return model.transform(self._check_rows(X, reset=False), runtime)
+
+    def score(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Minus the weighted sum of squared distances from rows to their nearest centres.
+
+        Outliers are left out, so for the fitted rows this is ``-inertia_``.
+        """
+        model = self._model()
+        rows = self._check_rows(X, reset=False)
+        weights = check_weights(sample_weight, len(rows), allow_all_zero=True)
+        with self._runtime("score") as runtime:
+            labels = model.predict(rows, runtime)
+        error, step = 0.0, max(1, _SCORED_AT_ONCE // rows.shape[1])
+        for start in range(0, len(rows), step):
+            block = slice(start, start + step)
+            shares = (labels[block] >= 0) * (1.0 if weights is None else weights[block])
+            counts = shares > 0
+            gaps = rows[block][counts] - self.cluster_centers_[labels[block][counts]]
+            error += np.einsum("i,ij,ij->", shares[counts], gaps, gaps)
+        return -float(error)
 
     def _bounds_on_k(self) -> tuple[int, int]:
         least = _check_count(self.min_clusters, "min_clusters")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._checks import refuse_masked
 from ._types import Array, Labels
 
 MAX_ROWS = 10**9  # What the kd-tree takes.
@@ -34,6 +35,7 @@ def read_labels(labels: ArrayLike, name: str, run: _core.Runtime) -> _core.Codes
 
 
 def _as_column(labels: ArrayLike, name: str) -> Array:
+    refuse_masked(labels, name)
     values = np.asarray(labels)
     if values.dtype.kind in "SU" and not isinstance(labels, np.ndarray):
         values = np.asarray(labels, dtype=object)  # Or a NaN among strings would become "nan".

@@ -22,8 +22,14 @@ T = TypeVar("T")
 
 
 @cache
-def _usable_cores() -> int:
+def _count_cores(affinity: frozenset[int]) -> int:
+    """Kept for each affinity, because reading a container's limits takes as long as a small fit."""
     return int(cpu_count())
+
+
+def _usable_cores() -> int:
+    affinity = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    return _count_cores(frozenset(affinity))
 
 
 def _thread_count(n_threads: int | None) -> int:
@@ -31,6 +37,8 @@ def _thread_count(n_threads: int | None) -> int:
         # OpenMP allows a list, whose first entry is the outermost level's count.
         setting = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
         return min((int(setting) if setting.isdecimal() else 0) or _usable_cores(), MAX_THREADS)
+    if isinstance(n_threads, Integral) and n_threads == -1:
+        return min(_usable_cores(), MAX_THREADS)
     return int(check_scalar(n_threads, "n_threads", Integral, min_val=1, max_val=MAX_THREADS))
 
 

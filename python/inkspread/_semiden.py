@@ -9,7 +9,7 @@ from sklearn.utils import Tags, check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._checks import check_option, warn_non_finite
+from ._checks import check_option, refuse_masked, warn_non_finite
 from ._constraints import (
     Pairs,
     check_pairs,
@@ -51,7 +51,7 @@ class SemiDen(Clusterer):
     feature_weights : None, "learn" or array-like of shape (n_features,), default=None
         Factors for the columns. "learn" takes them from the constraints.
     n_threads : int, default=None
-        None is ``OMP_NUM_THREADS`` if that is set, and else the usable cores.
+        None is ``OMP_NUM_THREADS`` if that is set, and else the usable cores. -1 is all of them.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -129,7 +129,8 @@ class SemiDen(Clusterer):
         X : array-like of shape (n_samples, n_features)
         y : ignored
         must_link, cannot_link : array-like of shape (n_pairs, 2), default=None
-            Positions of rows that belong together, or apart.
+            Positions of rows that belong together, or apart. Pairs do not survive
+            cross-validation, which renumbers the rows of each fold: use `partial_labels` there.
         partial_labels : array-like of shape (n_samples,), default=None
             A class per row and -1 where unknown. Rows of one class belong together, and rows of
             two classes apart.
@@ -203,6 +204,7 @@ class SemiDen(Clusterer):
         if isinstance(self.feature_weights, str):
             check_option(self.feature_weights, "feature_weights", (None, "learn"))
             return learn_feature_weights(rows, *knowledge)
+        refuse_masked(self.feature_weights, "feature_weights")
         weights: Floats = check_array(
             np.atleast_1d(self.feature_weights),
             input_name="feature_weights",

@@ -41,7 +41,7 @@ def accuracy(truth: ArrayLike, labels: ArrayLike, *, n_threads: int | None = Non
     truth, labels : array-like of shape (n_rows,)
         Known classes and found clusters. Noise counts as one more class or cluster.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
 
     Returns
     -------
@@ -65,7 +65,7 @@ def f_measure(truth: ArrayLike, labels: ArrayLike, *, n_threads: int | None = No
     truth, labels : array-like of shape (n_rows,)
         Known classes and found clusters. Noise counts as one more class or cluster.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
 
     Returns
     -------
@@ -91,7 +91,7 @@ def adjusted_mutual_info(
     truth, labels : array-like of shape (n_rows,)
         Known classes and found clusters. Noise counts as one more class or cluster.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
 
     Returns
     -------
@@ -120,7 +120,7 @@ def silhouette(
     labels : array-like of shape (n_rows,)
         At least two clusters. Noise rows are left out.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
     verbose : bool, default False
         Show a progress bar.
 
@@ -151,7 +151,7 @@ def dunn(
     labels : array-like of shape (n_rows,)
         At least two clusters. Noise rows are left out.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
     verbose : bool, default False
         Show a progress bar.
 
@@ -183,7 +183,7 @@ def davies_bouldin(
     labels : array-like of shape (n_rows,)
         At least two clusters. Noise rows are left out.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
     verbose : bool, default False
         Show a progress bar.
 
@@ -212,7 +212,7 @@ def calinski_harabasz(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None 
     labels : array-like of shape (n_rows,)
         At least two clusters. Noise rows are left out.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
 
     Returns
     -------
@@ -238,7 +238,7 @@ def explained_variance(X: ArrayLike, labels: ArrayLike, *, n_threads: int | None
     labels : array-like of shape (n_rows,)
         At least one cluster. Noise rows are left out of both sums.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
 
     Returns
     -------
@@ -276,7 +276,7 @@ def evaluate(
         Never estimate, though that may take quadratic time. Up to 20,000 rows in clusters, all is
         exact anyway.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS``, or else the usable cores.
+        By default ``OMP_NUM_THREADS``, or else the usable cores. -1 is all of them.
     verbose : bool, default False
         Show a progress bar.
 

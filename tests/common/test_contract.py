@@ -1,11 +1,14 @@
 """What scikit-learn's users expect, and what all three estimators promise alike."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans
+from inkspread import UALM, SemiDen, SplitMergeKMeans, __version__
 from samples import mixture
 
 
@@ -50,3 +53,8 @@ def test_verbose_shows_a_bar_and_quiet_shows_nothing(make, capsys):
     shown = capsys.readouterr().err
     assert ".fit: 100%" in shown
     assert ".predict: 100%" in shown
+
+
+def test_the_changelog_has_this_version():
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.search(r"^## (\d\S+)", changelog, re.MULTILINE)[1] == __version__

@@ -1,6 +1,5 @@
 """Forks, Python threads, leaks and Ctrl-C."""
 
-import _thread
 import gc
 import multiprocessing
 import os
@@ -10,12 +9,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
+import joblib
 import numpy as np
 import psutil
 import pytest
 from numpy.testing import assert_array_equal
 
 from inkspread import UALM, SemiDen, SplitMergeKMeans, _core
+from inkspread._runtime import _thread_count
+from inkspread._ualm.clustering import Clustering
 from samples import two_blobs
 
 
@@ -78,13 +80,13 @@ def test_memory_and_threads_stay_flat_over_2000_fits(make):
     ],
     ids=["UALM-paper", "UALM", "SemiDen", "SplitMergeKMeans"],
 )
-def test_ctrl_c_stops_a_long_fit_from_inside_the_core(model, shape, monkeypatch):
+def test_ctrl_c_stops_a_long_fit_from_inside_the_core(model, shape, monkeypatch, ctrl_c):
     """bench.interrupts measures how soon."""
     reports = []
 
     def press_ctrl_c_once(*progress):
         if not reports:
-            threading.Thread(target=_thread.interrupt_main).start()
+            threading.Thread(target=ctrl_c).start()
         reports.append(progress)
 
     with monkeypatch.context() as patch:
@@ -95,3 +97,50 @@ def test_ctrl_c_stops_a_long_fit_from_inside_the_core(model, shape, monkeypatch)
     assert len(reports) <= 10
     assert not hasattr(model, "labels_")
     assert len(model.fit_predict(np.random.default_rng(0).random((2000, 1)))) == 2000
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("name", ["cluster_centers_", "cluster_bounds_", "cluster_thresholds_"])
+def test_a_fork_while_another_thread_works_out_an_attribute(name, monkeypatch):
+    model = UALM(bandwidth=1, min_samples=3).fit(two_blobs()[0])
+    inside, forked, runtime = threading.Event(), threading.Event(), Clustering.runtime
+
+    def pause_the_first_call(*arguments):
+        if not inside.is_set():
+            inside.set()
+            forked.wait()
+        return runtime(*arguments)
+
+    monkeypatch.setattr(Clustering, "runtime", pause_the_first_call)
+    reader = threading.Thread(target=getattr, args=(model, name), daemon=True)
+    reader.start()
+    assert inside.wait(60)
+    child = multiprocessing.get_context("fork").Process(target=getattr, args=(model, name))
+    child.start()
+    forked.set()
+    reader.join()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_the_thread_count_follows_the_affinity(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cores = os.sched_getaffinity(0)
+    assert _thread_count(None) == joblib.cpu_count()
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert _thread_count(None) == _thread_count(-1) == 1
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def test_minus_one_is_all_cores(make, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "777")
+    assert (_thread_count(None), _thread_count(-1)) == (777, joblib.cpu_count())
+    X, _ = two_blobs()
+    assert_array_equal(make(n_threads=-1).fit_predict(X), make(n_threads=1).fit_predict(X))
+    with pytest.raises(ValueError, match="n_threads"):
+        make(n_threads=-2).fit(X)

@@ -121,3 +121,26 @@ def test_centres_of_another_shape_are_refused():
     model.cluster_centers_ = model.cluster_centers_[:1]
     with pytest.raises(ValueError, match="cluster_centers_"):
         model.predict(X)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_score_is_minus_the_weighted_error(dtype):
+    rng = np.random.default_rng(0)
+    X, weights = rng.normal(size=(40_000, 8)).astype(dtype), rng.random(40_000)
+    model = SplitMergeKMeans(3).fit(X[:500])
+    squares = ((X[:, None] - model.cluster_centers_) ** 2).sum(axis=2).min(axis=1)
+    assert model.score(X) == pytest.approx(-squares.sum())
+    assert model.score(X, None, weights) == pytest.approx(-squares @ weights)
+
+
+def test_score_leaves_outliers_out_as_inertia_does():
+    X = np.r_[np.random.default_rng(0).normal(size=(500, 2)), [[1e6, 0]]]
+    model = SplitMergeKMeans(2, outliers=True).fit(X)
+    assert model.labels_[-1] == -1
+    assert model.score(X) == pytest.approx(-model.inertia_)
+
+
+def test_weights_go_where_kmeans_takes_them():
+    X, weights = [[0], [4], [20]], [1, 3, 9]
+    assert SplitMergeKMeans(2).fit_predict(X, None, weights).tolist() == [1, 1, 0]
+    assert SplitMergeKMeans(2).fit_transform(X, None, weights)[0].tolist() == [20, 3]

@@ -1,4 +1,3 @@
-import _thread
 import math
 import multiprocessing
 import threading
@@ -178,9 +177,9 @@ def test_forked_children():
         assert pool.starmap_async(internal, [(BLOBS, LABELS)] * 2).get(60) == [expected] * 2
 
 
-def test_ctrl_c_stops_a_silhouette_that_would_take_minutes():
+def test_ctrl_c_stops_a_silhouette_that_would_take_minutes(ctrl_c):
     X = np.random.default_rng(0).random((1_000_000, 2))
-    timer = threading.Timer(0.3, _thread.interrupt_main)
+    timer = threading.Timer(0.3, ctrl_c)
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         metrics.silhouette(X, X[:, 0] > 0.5)

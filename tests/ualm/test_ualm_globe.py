@@ -1,4 +1,7 @@
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics.pairwise import haversine_distances
@@ -83,3 +86,43 @@ def test_earthquake_belts_cross_the_antimeridian(public_data):
     tonga_fiji = model.predict([[179.8, -23.5], [-178, -20]])
     aleutians = model.predict([[178, 51.5], [-178, 51.5]])
     assert 0 <= tonga_fiji[0] == tonga_fiji[1] != aleutians[0] == aleutians[1] >= 0
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["lon", "lat"],
+        ["LNG", "LAT"],
+        ["pickup_longitude", "pickup_latitude"],
+        ["decimalLongitude", "decimalLatitude"],
+        ["x", "lat2"],
+    ],
+)
+def test_columns_named_in_the_other_order_raise(names):
+    lonlat = pd.DataFrame(disc((12, 40), 1000, 200), columns=names)
+    for table, right, wrong in [
+        (lonlat, "lonlat", "latlon"),
+        (lonlat[names[::-1]], "latlon", "lonlat"),
+    ]:
+        assert UALM(bandwidth=900, coordinates=right).fit(table).n_clusters_ == 1
+        model = UALM(bandwidth=900, coordinates=wrong)
+        for call in (model.fit, model.partial_fit):
+            for form in (table, pl.DataFrame(table.to_dict("list")), dd.from_pandas(table, 2)):
+                with pytest.raises(ValueError, match=f"give coordinates='{right}'"):
+                    call(form)
+
+
+@pytest.mark.parametrize("names", [["plate", "along"], ["lat_lon_0", "lat_lon_1"], [0, 1]])
+def test_names_that_tell_no_order_are_taken_as_given(names):
+    table = pd.DataFrame(disc((12, 40), 1000, 200), columns=names)
+    for order in ("lonlat", "latlon"):
+        assert UALM(bandwidth=900, coordinates=order).fit(table).n_clusters_ == 1
+
+
+def test_a_bandwidth_in_radians_warns_once():
+    X, model = disc((12, 40), 1000, 200), UALM(bandwidth=500 / RADIUS, coordinates="lonlat")
+    for fit in (model.partial_fit, model.fit):
+        with pytest.warns(UserWarning, match="metres.*radians") as caught:
+            fit(X).partial_fit(X).predict(X)
+        assert [warning.filename for warning in caught] == [__file__]
+    model.set_params(bandwidth=0.1).fit(X)

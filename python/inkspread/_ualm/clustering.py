@@ -2,12 +2,13 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._cached import cached_property
 from .._runtime import runtime
 from .._types import Array, Floats, Labels
 from .counting import Counted, count_block

@@ -7,23 +7,22 @@ from itertools import count
 from typing import Any
 
 import dask
-import dask.array
 import numpy as np
 from dask.callbacks import Callback
 from dask.tokenize import normalize_token, tokenize
 from numpy.typing import DTypeLike
 
 from .. import _core
+from .._cached import cached_property
 from .._checks import check_rows, check_weights
 from .._runtime import runtime
 from .._types import Array
 from .clustering import Clustering
+from .dask_blocks import arrays, delayed, weighted_blocks
 from .storage import export_clustering
 from .tables import PerRow, Summarize, T
 
 # Dask leaves these without types.
-delayed: Any = dask.delayed  # type: ignore[attr-defined]
-arrays: Any = dask.array
 get_scheduler: Any = dask.base.get_scheduler
 register_token: Any = normalize_token.register
 
@@ -31,7 +30,6 @@ register_token: Any = normalize_token.register
 register_token(Clustering, lambda model: tokenize(export_clustering(model)))
 
 FAN_IN = 4
-WEIGHT_COLUMN = "__inkspread_weight__"
 
 
 class DaskTable:
@@ -47,15 +45,11 @@ class DaskTable:
         self._weights, self._is_chunk = sample_weight, is_chunk
         # Dask runs a task on every core already.
         self._n_threads = 1 if n_threads is None else n_threads
-        check_rows(np.empty(self.header().shape), min_rows=0)
+        check_rows(self.header(), min_rows=0)
 
     def header(self) -> Any:
         """A table without rows that has the same columns."""
-        if self._is_array:
-            return np.empty((0, self._X.shape[1]))
-        import pandas
-
-        return pandas.DataFrame(columns=self._X.columns)
+        return np.empty((0, self._X.shape[1]), self._X.dtype) if self._is_array else self._X._meta
 
     def reduce(
         self, summarize: Summarize[T], combine: Callable[[T, T], T], run: _core.Runtime
@@ -63,7 +57,7 @@ class DaskTable:
         job = _as_one_task(summarize)
         parts = blocks = [
             delayed(_summarize_block)(job, block, weights, self._n_threads)
-            for block, weights in self._weighted_blocks()
+            for block, weights in self._weighted_blocks
         ]
         while len(parts) > 1:
             groups = (parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN))
@@ -84,28 +78,9 @@ class DaskTable:
             return self._X.map_blocks(_map_block, *arguments, drop_axis=1, meta=meta), 0
         return self._X.map_partitions(_map_partition, *arguments, meta=(None, dtype)), 0
 
+    @cached_property
     def _weighted_blocks(self) -> list[tuple[Any, Any]]:
-        X, weights = self._X, self._weights
-        if weights is None or np.isscalar(weights):
-            return [(block, weights) for block in _delayed_blocks(X)]
-        if self._is_array and not np.isnan(X.shape[0] + np.shape(weights)[0]):
-            if len(weights) != len(X):
-                raise ValueError(
-                    f"sample_weight has {len(weights)} values, but X has {len(X)} rows."
-                )
-            weights = arrays.asarray(weights).rechunk({0: X.chunks[0]})
-        if getattr(weights, "npartitions", None) != X.npartitions:
-            raise ValueError("sample_weight must be a Dask collection that is partitioned like X.")
-        if self._is_array:
-            return list(zip(_delayed_blocks(X), _delayed_blocks(weights), strict=True))
-        # As one collection: Dask may fuse or shuffle two of them differently.
-        both = _delayed_blocks(X.assign(**{WEIGHT_COLUMN: weights}))
-        return [(block.drop(columns=WEIGHT_COLUMN), block[WEIGHT_COLUMN]) for block in both]
-
-
-def _delayed_blocks(collection: Any) -> list[Any]:
-    blocks = collection.to_delayed()
-    return list(blocks.flat) if isinstance(blocks, np.ndarray) else list(blocks)
+        return weighted_blocks(self._X, self._weights)
 
 
 def _as_one_task(job: Callable[..., Any]) -> Any:

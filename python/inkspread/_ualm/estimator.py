@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from sklearn.base import clone
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_weights, warn_non_finite
 from .._estimator import Clusterer
@@ -25,6 +25,7 @@ from .settings import Settings, check_settings
 from .storage import export_clustering, import_clustering
 from .streams import NEEDS_FIXED_GRID, extended, shared_frame
 from .tables import ConvertedTable, PerRow, Table, WholeTable, is_dask
+from .units import check_units, warn_of_radians
 
 
 def _has_fixed_grid(model: "UALM") -> bool:
@@ -70,7 +71,8 @@ class UALM(Clusterer):
     coordinates : {None, "lonlat", "latlon"}, default=None
         Treat the two columns as degrees on the globe. `bandwidth` is then in metres.
     n_threads : int, optional
-        By default ``OMP_NUM_THREADS`` if set, else the usable cores. Results never depend on it.
+        By default ``OMP_NUM_THREADS`` if set, else the usable cores. -1 is all of them.
+        Results never depend on it.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -193,6 +195,7 @@ class UALM(Clusterer):
             raise ValueError(
                 f"The columns differ: {self._column_names()} against {other._column_names()}."
             )
+        self._check_column_numbers(other._column_numbers_)
         settings = self._settings()
         frame = shared_frame(settings, clusterings)
         with self._runtime("merge") as run:
@@ -301,17 +304,25 @@ class UALM(Clusterer):
         return check_settings(vars(self), self.n_features_in_)
 
     def _open(self, X: Any, sample_weight: Any, *, reset: bool, is_chunk: bool = False) -> Table:
+        table: Table
         if is_dask(X):
             from .dask_table import DaskTable
 
             table = DaskTable(X, sample_weight, self.n_threads, is_chunk=is_chunk)
-            validate_data(self, table.header(), reset=reset, skip_check_array=True)
-            return table
-        if ConvertedTable.suits(X) and not is_chunk:
+            X = table.header()
+            self._check_columns(X, reset=reset)
+        elif ConvertedTable.suits(X) and not is_chunk:
             self._check_rows(X[:1], reset=reset)
-            return ConvertedTable(X, check_weights(sample_weight, len(X)))
-        rows = self._check_rows(X, reset=reset, min_rows=0 if is_chunk or not reset else 1)
-        return WholeTable(rows, check_weights(sample_weight, len(rows), allow_all_zero=is_chunk))
+            table = ConvertedTable(X, check_weights(sample_weight, len(X)))
+        else:
+            rows = self._check_rows(X, reset=reset, min_rows=0 if is_chunk or not reset else 1)
+            weights = check_weights(sample_weight, len(rows), allow_all_zero=is_chunk)
+            table = WholeTable(rows, weights)
+        settings = self._settings() if reset else self._clustering.settings
+        check_units(X, settings)
+        if reset:
+            warn_of_radians(settings)
+        return table
 
     def _per_row(self, X: ArrayLike, per_row: PerRow, dtype: DTypeLike, call: str) -> Array:
         with self._runtime(call) as run:
@@ -321,7 +332,7 @@ class UALM(Clusterer):
 
     def _derived(self, model: "UALM", clustering: Clustering) -> "UALM":
         """Give the unfitted `model` this one's columns, and `clustering`."""
-        model.n_features_in_ = self.n_features_in_
+        model.n_features_in_, model._column_numbers_ = self.n_features_in_, self._column_numbers_
         if hasattr(self, "feature_names_in_"):
             model.feature_names_in_ = self.feature_names_in_
         model._fit_ = Fitted(clustering)

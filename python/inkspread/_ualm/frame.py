@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from .. import _core
+from .._cached import cached_property
 from .globe import chord
 from .settings import MAX_LEVELS, Bounds, Settings
 

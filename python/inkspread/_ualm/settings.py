@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from .. import _core
-from .._checks import check_number, check_option
+from .._checks import check_number, check_option, refuse_masked
 
 MAX_LEVELS = 10**12
 _OPTIONS = {
@@ -118,6 +118,7 @@ def _positive(value: Any, name: str) -> float:
 
 
 def _per_column(value: Any, name: str, n_columns: int, check: Callable[[Any], T]) -> tuple[T, ...]:
+    refuse_masked(value, name)
     values = np.asarray(value, dtype=object)
     if values.shape not in ((), (n_columns,)):
         raise ValueError(f"{name} must be one number, or one for each of the {n_columns} columns.")
@@ -146,6 +147,7 @@ def _check_bounds(value: Any, n_columns: int) -> Bounds | None:
         return None
     if not hasattr(value, "__len__") or len(value) != 2:
         raise ValueError(f"bounds must be a pair, (mins, maxs); got {value!r}.")
+    refuse_masked(value, "bounds")
     mins, maxs = (
         _per_column(side, "bounds", n_columns, lambda one: check_number(one, "bounds"))
         for side in (np.asarray(value) if hasattr(value, "shape") else value)

@@ -1,11 +1,11 @@
 """Where the clusters lie, in the data's units: centres, narrow paths and bounding boxes."""
 
 from bisect import bisect_left
-from functools import cached_property
 
 import numpy as np
 
 from .. import _core
+from .._cached import cached_property
 from .._types import Floats, Indices
 from .clustering import Clustering
 from .globe import boxes_in_degrees, to_degrees

@@ -18,6 +18,7 @@ from .estimator import UALM
 from .frame import Frame, advice_on_size, spanning_frame
 from .settings import Settings, check_settings
 from .tables import WholeTable
+from .units import check_units
 
 Outcome = dict[str, float]
 
@@ -59,6 +60,7 @@ def sweep(
     cuts = _check_fractions(thresholds, "thresholds", "both")
     template = UALM(float(np.median(radii)), cuts[0], **params)
     settings = check_settings(template.get_params(), rows.shape[1])
+    check_units(X, settings)
     table = WholeTable(rows, None)
 
     with runtime(settings.n_threads, settings.verbose, "sweep") as run:

@@ -36,8 +36,9 @@ def read_table(X: Any, model: object, columns: Columns, ax: "Axes | None") -> Ta
         names = [f"x{column}" for column in range(table.shape[1])]
 
     own = list(range(len(names)))
-    if fitted_names and set(fitted_names) <= set(names):
-        own = [names.index(name) for name in fitted_names]
+    fitted, texts = fitted_names or getattr(model, "_column_numbers_", []), list(map(str, names))
+    if fitted and set(fitted) <= set(texts):
+        own = [texts.index(name) for name in fitted]
     if columns is None:
         coordinates = getattr(model, "coordinates", None)
         drawn = [own[column] for column in default_columns(len(own), coordinates, ax)]
