@@ -28,6 +28,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 list(REMOVE_ITEM core_sources ${binding_sources})
 
+# Fusing two columns of this kernel makes it run out of registers, and a third slower.
+set_source_files_properties(cpp/dbscan/screen.cpp PROPERTIES COMPILE_OPTIONS
+                            $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
+
 find_package(Threads REQUIRED)
 add_library(inkspread_core STATIC ${core_sources})
 target_include_directories(inkspread_core PUBLIC cpp)

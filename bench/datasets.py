@@ -51,3 +51,10 @@ def real_set(name):
     """A set such as "nyc_taxi": X and its labels (-1 is unlabelled), or None."""
     with np.load(data_folder() / "real" / f"{name}.npz") as arrays:
         return arrays["X"], arrays.get("y")
+
+
+def street_frame():
+    """The first frame of street_scans, without the ground."""
+    with np.load(data_folder() / "real" / "street_scans.npz") as arrays:
+        X = arrays["X"][arrays["frame"] == arrays["frame"].min()]
+    return X[X[:, 2] > -1.4]

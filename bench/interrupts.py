@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from bench.datasets import blobs
-from inkspread import UALM, SemiDen, SplitMergeKMeans, metrics
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, metrics
 
 WATCH_SECONDS = 10
 
@@ -40,6 +40,7 @@ if __name__ == "__main__":
         "UALM(), uniform": lambda: UALM().fit(uniform),
         "UALM(bandwidth), uniform": lambda: UALM(bandwidth=0.006, min_samples=10).fit(uniform),
         "SemiDen(), blobs": lambda: SemiDen().fit(X),
+        "DBSCAN(0.006), uniform": lambda: DBSCAN(0.006, min_samples=10).fit(uniform),
         "SplitMergeKMeans(), blobs": lambda: SplitMergeKMeans().fit(X),
         "evaluate, blobs": lambda: metrics.evaluate(X, truth, truth),
     }.items():

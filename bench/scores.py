@@ -1,13 +1,26 @@
 """How the benchmarks score labels against a reference."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 
 
 def score(reference, labels):
     """ARI over the rows that the reference labels; each row that we call noise stands alone."""
     labels = np.where(labels < 0, labels.max() + 1 + np.arange(len(labels)), labels)
     return adjusted_rand_score(reference[reference >= 0], labels[reference >= 0])
+
+
+def mean_f1(reference, labels):
+    """The mean F1 of the reference's clusters, each matched with one of ours or scoring 0.
+
+    Unlike ARI, it shows the loss of a small cluster as plainly as that of a large one.
+    """
+    table = contingency_matrix(reference, labels)
+    f1 = 2 * table / (table.sum(axis=1, keepdims=True) + table.sum(axis=0))
+    f1 = f1[np.unique(reference) >= 0][:, np.unique(labels) >= 0]
+    return f1[linear_sum_assignment(f1, maximize=True)].sum() / len(f1)
 
 
 def noise_found(reference, labels):

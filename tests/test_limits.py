@@ -11,7 +11,7 @@ PRELUDE = """
 import os, resource, warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from inkspread import UALM, SemiDen, SplitMergeKMeans, metrics, plot
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, metrics, plot
 
 os.environ["MPLBACKEND"] = "agg"
 warnings.simplefilter("error", ConvergenceWarning)
@@ -60,6 +60,9 @@ CASES = {
     "UALM(0.1, 0.5, levels=5000).fit(rows(10**5, 2))": "too long",
     "UALM(0.001, 0, levels=10**5).fit(rows(5000, 2))": "fit in memory",
     "UALM(0.1, 0.1).fit(rows(300, 2) * 1e307)": "overflows",
+    "DBSCAN(9).fit(rows(10**6, 3))": "accepted",
+    "DBSCAN(1e-300).fit(with_far_row(1.7e308))": "accepted",
+    "DBSCAN().fit(endless(10**9 + 1))": "at most 10^9 rows",
     "SemiDen(1000).fit(rows(1200, 2))": "accepted",
     "SemiDen(1000).fit(endless(10**6 + 1))": "n_neighbors=999",
     "SemiDen().fit(rows(9, 2), must_link=endless(10**8 + 1))": "partial_labels",

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import dbscan
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 from sklearn.cluster import DBSCAN, HDBSCAN, KMeans, MeanShift
 from sklearn.preprocessing import minmax_scale
 
+import dbscan
 from bench.datasets import suite_set
 from bench.scores import noise_found, score
 from bench.timing import best_time

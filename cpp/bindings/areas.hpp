@@ -9,6 +9,7 @@ void register_ualm_rows(pybind11::module_& module);
 void register_ualm_cells(pybind11::module_& module);
 void register_ualm_auto(pybind11::module_& module);
 void register_semiden(pybind11::module_& module);
+void register_dbscan(pybind11::module_& module);
 void register_kmeans(pybind11::module_& module);
 void register_metrics(pybind11::module_& module);
 

@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>  // pybind11 requires that all files or none see these converters.
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -49,6 +50,12 @@ inline Rows view_rows(const py::array& table) {
           table.shape(1),
           table.strides(0) / table.itemsize(),
           table.strides(1) / table.itemsize()};
+}
+
+// Null if there are none.
+inline const double* view_weights(const std::optional<Array<double>>& weights, const Rows& rows) {
+  if (weights && weights->size() != rows.n_rows) throw std::invalid_argument("one weight per row");
+  return weights ? weights->data() : nullptr;
 }
 
 // Calls work(executor) without the GIL. `work` must touch no Python object.

@@ -10,8 +10,7 @@ namespace {
 py::dict fit(const py::array& table, const std::optional<Array<double>>& weights,
              const kmeans::Settings& settings, const Runtime& runtime) {
   const Rows rows = view_rows(table);
-  if (weights && weights->size() != rows.n_rows) throw std::invalid_argument("one weight per row");
-  const double* row_weights = weights ? weights->data() : nullptr;
+  const double* row_weights = view_weights(weights, rows);
   kmeans::Fit fitted = compute(runtime, [&](Executor& executor) {
     return kmeans::fit(rows, row_weights, settings, executor);
   });

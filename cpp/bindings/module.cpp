@@ -8,6 +8,7 @@ PYBIND11_MODULE(_core, module) {
   register_ualm_cells(module);
   register_ualm_auto(module);
   register_semiden(module);
+  register_dbscan(module);
   register_kmeans(module);
   register_metrics(module);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/cpu.hpp"
+#include "base/find_range.hpp"
 
 namespace inkspread {
 namespace {
@@ -19,33 +20,6 @@ constexpr Index kPointsPerTask = 1 << 14;
 // Boxes prune less as columns are added, and then long scans are the better buy.
 Index leaf_size(Index n_columns) {
   return n_columns <= 3 ? 32 : n_columns <= 6 ? 64 : KdTree::kMaxLeafSize;
-}
-
-void find_range(const double* values, Index count, double& least, double& greatest) {
-  vectorized([&]() INKSPREAD_INLINE {
-    std::array<double, Points::kBlock> low;
-    low.fill(values[0]);
-    auto high = low;
-    Index i = 0;
-    for (; i + Points::kBlock <= count; i += Points::kBlock) {
-      for (Index lane = 0; lane < Points::kBlock; ++lane) {
-        low[lane] = values[i + lane] < low[lane] ? values[i + lane] : low[lane];
-        high[lane] = values[i + lane] > high[lane] ? values[i + lane] : high[lane];
-      }
-    }
-    double lowest = values[0];
-    double highest = values[0];
-    for (; i < count; ++i) {
-      lowest = std::min(lowest, values[i]);
-      highest = std::max(highest, values[i]);
-    }
-    for (Index lane = 0; lane < Points::kBlock; ++lane) {
-      lowest = std::min(lowest, low[lane]);
-      highest = std::max(highest, high[lane]);
-    }
-    least = lowest;
-    greatest = highest;
-  });
 }
 
 Index count_below(const double* values, Index count, double limit) {

@@ -1,6 +1,7 @@
 """Fast clustering of low-dimensional data."""
 
 from . import metrics, plot
+from ._dbscan import DBSCAN
 from ._files import load, save
 from ._kmeans import SplitMergeKMeans
 from ._semiden import SemiDen
@@ -12,6 +13,7 @@ from ._ualm.sweep import sweep
 __version__ = "0.1.0"
 
 __all__ = [
+    "DBSCAN",
     "UALM",
     "Rules",
     "SemiDen",

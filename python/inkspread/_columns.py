@@ -24,6 +24,15 @@ def time_columns(X: Any) -> list[Any]:
     return list(range(X.shape[1])) if _is_time(X) and X.ndim == 2 else []
 
 
+def refuse_times(X: Any, parameter: str) -> None:
+    """For a parameter in the units of X, which times do not have."""
+    if times := time_columns(X):
+        raise ValueError(
+            f"Column {times[0]!r} of X holds times, but {parameter} is for plain numbers. "
+            "Convert the column to numbers, such as hours since a start."
+        )
+
+
 def as_numbers(X: Any) -> Any:
     """X with times as nanoseconds, and NaT and masked values as NaN.
 

@@ -193,6 +193,26 @@ def fit_semiden(
     runtime: Runtime,
 ) -> dict[str, Any]: ...
 
+# DBSCAN
+
+class DBSCANPredictor(_Bound):
+    def __init__(
+        self, components: Array, labels: Labels, metric: int, eps: float, runtime: Runtime
+    ) -> None: ...
+    def predict(self, X: Array, runtime: Runtime) -> tuple[Labels, int]: ...
+
+def describe_dbscan(
+    members: Array,
+    labels: Labels,
+    weights: Floats | None,
+    sizes: Array,
+    metric: int,
+    runtime: Runtime,
+) -> tuple[Floats, Floats]: ...
+def fit_dbscan(
+    X: Array, weights: Floats | None, metric: int, eps: float, min_weight: float, runtime: Runtime
+) -> dict[str, Any]: ...
+
 # Split-merge k-means
 
 class KMeansSettings(_Bound):

@@ -1,4 +1,4 @@
-"""What the three estimators share: input checks, safe refits, and state as plain arrays."""
+"""What the estimators share: input checks, safe refits, and state as plain arrays."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -82,10 +82,14 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 f"{', '.join(numbers)}."
             )
 
+    def _thread_setting(self) -> int | None:
+        return self.n_threads
+
     def _runtime(self, call: str) -> AbstractContextManager[_core.Runtime]:
         title = f"{type(self).__name__}.{call}"
-        # A stream of small chunks would otherwise leave a bar for each.
-        return runtime(self.n_threads, self.verbose, title, only_if_slow=call == "partial_fit")
+        # A stream of small chunks would otherwise leave a bar for each, as would an attribute.
+        only_if_slow = call in ("partial_fit", "summary")
+        return runtime(self._thread_setting(), self.verbose, title, only_if_slow=only_if_slow)
 
     def _column_names(self) -> list[str]:
         if hasattr(self, "feature_names_in_"):

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from ._dbscan import DBSCAN
 from ._estimator import Clusterer
 from ._kmeans import SplitMergeKMeans
 from ._replace import replacing
@@ -20,7 +21,7 @@ from ._types import Array
 from ._ualm.estimator import UALM
 
 _ESTIMATORS: dict[str, type[Clusterer]] = {
-    kind.__name__: kind for kind in (UALM, SemiDen, SplitMergeKMeans)
+    kind.__name__: kind for kind in (UALM, SemiDen, DBSCAN, SplitMergeKMeans)
 }
 
 _BLOCK_BYTES = 1 << 19
@@ -41,7 +42,7 @@ _READ_ERRORS = (
 
 
 def save(model: Clusterer, path: str | os.PathLike[str]) -> None:
-    """Write a fitted UALM, SemiDen or SplitMergeKMeans to `path`, by custom ending in ".npz".
+    """Write a fitted estimator of this library to `path`, by custom ending in ".npz".
 
     The file appears whole or not at all, so a failed save leaves an earlier one as it was.
     Raises OSError if `path` exists and is not a regular file.

@@ -42,6 +42,13 @@ def _thread_count(n_threads: int | None) -> int:
     return int(check_scalar(n_threads, "n_threads", Integral, min_val=1, max_val=MAX_THREADS))
 
 
+def threads_for_jobs(n_jobs: int) -> int:
+    """scikit-learn's `n_jobs` as a number of threads: -1 is all cores, -2 all but one."""
+    if check_scalar(n_jobs, "n_jobs", Integral) == 0:
+        raise ValueError("n_jobs must not be 0.")
+    return min(max(1, n_jobs if n_jobs > 0 else _usable_cores() + 1 + n_jobs), MAX_THREADS)
+
+
 class _Progress:
     """What the bar shows. The call writes it, and a thread draws it."""
 

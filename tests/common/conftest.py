@@ -2,13 +2,14 @@ from functools import partial
 
 import pytest
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans
 
 ESTIMATORS = {
     "UALM": UALM,
     "UALM-paper": partial(UALM, 0.08, 0.01),
     "UALM-bandwidth": partial(UALM, bandwidth=1.0, min_samples=3),
     "SemiDen": SemiDen,
+    "DBSCAN": partial(DBSCAN, 1.0, min_samples=3),
     "SplitMergeKMeans": SplitMergeKMeans,
 }
 

@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, load, metrics, plot, save, sweep
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, load, metrics, plot, save, sweep
 from samples import two_blobs
 
 X, TRUTH = two_blobs(300)
@@ -29,6 +29,7 @@ INTERNAL = [
 READERS = [
     UALM().fit,
     SemiDen().fit,
+    DBSCAN().fit,
     SplitMergeKMeans().fit,
     partial(sweep, ink_radii=[0.1], thresholds=[0.1]),
     *(partial(index, labels=TRUTH) for index in INTERNAL),
@@ -118,6 +119,13 @@ def test_times_are_not_measured_by_plain_numbers(form, name, value):
         UALM(**{name: value}).fit(table)
 
 
+@pytest.mark.parametrize("form", TIME_FORMS)
+def test_times_are_not_measured_by_eps(form):
+    for call in (DBSCAN().fit, DBSCAN().fit(X[:, :1]).predict):
+        with pytest.raises(ValueError, match="holds times, but eps"):
+            call(TIME_FORMS[form](TIMES))
+
+
 def test_sweep_and_predict_refuse_times_against_plain_numbers():
     with pytest.raises(ValueError, match="holds times, but bounds"):
         sweep(TIMES[:, None], [0.1], [0.1], bounds=(0, 1e9))
@@ -165,6 +173,7 @@ def test_masks_are_refused_where_no_value_may_be_missing():
         ("sample_weight", partial(UALM().fit, dd.from_array(X), None, weights)),
         ("sample_weight", partial(UALM(bandwidth=1).partial_fit, X, None, weights)),
         ("sample_weight", partial(SplitMergeKMeans().fit, X, None, weights)),
+        ("sample_weight", partial(DBSCAN().fit, X, None, weights)),
         ("feature_weights", partial(SemiDen(feature_weights=pair).fit, X)),
         ("bandwidth", partial(UALM(bandwidth=pair).fit, X)),
         ("bounds", partial(UALM(bounds=pair).fit, X)),

@@ -1,4 +1,4 @@
-"""What scikit-learn's users expect, and what all three estimators promise alike."""
+"""What scikit-learn's users expect, and what all estimators promise alike."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, __version__
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, __version__
 from samples import mixture
 
 
@@ -20,7 +20,7 @@ def checks_with_too_many_columns(estimator):
 
 @pytest.mark.filterwarnings("ignore:.*rows hold NaN", "ignore::sklearn.exceptions.SkipTestWarning")
 @parametrize_with_checks(
-    [UALM(), UALM(bandwidth=0.5, min_samples=2), SemiDen(), SplitMergeKMeans()],
+    [UALM(), UALM(bandwidth=0.5, min_samples=2), SemiDen(), DBSCAN(), SplitMergeKMeans()],
     expected_failed_checks=checks_with_too_many_columns,
 )
 def test_scikit_learn_checks(estimator, check):

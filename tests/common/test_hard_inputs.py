@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from sklearn.metrics import adjusted_rand_score as ari
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, plot
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, plot
 from samples import mixture, two_blobs
 
 BY_DENSITY = {
@@ -17,10 +17,18 @@ BY_DENSITY = {
     "UALM-automatic-cut": partial(UALM, bandwidth=1.5),
     "UALM-automatic-radius": partial(UALM, min_samples=10),
     "SemiDen": SemiDen,
+    "DBSCAN": partial(DBSCAN, 1.5),
 }
 by_density = pytest.mark.parametrize("make", BY_DENSITY.values(), ids=BY_DENSITY)
 weighable = pytest.mark.parametrize(
-    "make", [UALM, partial(UALM, bandwidth=1.5), partial(UALM, 0.08, 0.01), SplitMergeKMeans]
+    "make",
+    [
+        UALM,
+        partial(UALM, bandwidth=1.5),
+        partial(UALM, 0.08, 0.01),
+        partial(DBSCAN, 2),
+        SplitMergeKMeans,
+    ],
 )
 
 
@@ -117,12 +125,13 @@ def test_degenerate_rows_give_a_finite_model(make, X):
 @by_density
 def test_a_size_that_keeps_nothing_is_a_valid_model(make):
     X, _ = two_blobs()
-    model = make(min_cluster_size=1000).fit(X)
+    size = "min_samples" if isinstance(make(), DBSCAN) else "min_cluster_size"
+    model = make(**{size: 1000}).fit(X)
     assert_array_equal([model.labels_, model.predict(X)], -1)
     assert str(model.summary()) == "no clusters"
     assert len(getattr(model, "rules_", [])) == 0
-    own = plot.ink if isinstance(model, UALM) else partial(plot.density_levels, X)
-    for draw in (partial(plot.clusters, X), own):
+    own = {UALM: [plot.ink], SemiDen: [partial(plot.density_levels, X)], DBSCAN: []}
+    for draw in (partial(plot.clusters, X), *own[type(model)]):
         draw(model, ax=Figure().add_subplot()).figure.draw_without_rendering()
 
 

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from numpy.testing import assert_array_equal
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, _core
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, _core
 from inkspread._runtime import _thread_count
 from inkspread._ualm.clustering import Clustering
 from samples import two_blobs
@@ -76,9 +76,10 @@ def test_memory_and_threads_stay_flat_over_2000_fits(make):
         (UALM(0.05, 0, levels=3000), (300_000, 2)),
         (UALM(), (1_000_000, 8)),
         (SemiDen(), (100_000, 30)),
+        (DBSCAN(1), (100_000, 30)),
         (SplitMergeKMeans(2000), (300_000, 30)),
     ],
-    ids=["UALM-paper", "UALM", "SemiDen", "SplitMergeKMeans"],
+    ids=["UALM-paper", "UALM", "SemiDen", "DBSCAN", "SplitMergeKMeans"],
 )
 def test_ctrl_c_stops_a_long_fit_from_inside_the_core(model, shape, monkeypatch, ctrl_c):
     """bench.interrupts measures how soon."""

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, _files, _state, load, save
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, _files, _state, load, save
 from samples import mixture
 
 
@@ -83,10 +83,13 @@ class OwnUALM(Annotating, UALM): ...
 class OwnSemiDen(Annotating, SemiDen): ...
 
 
+class OwnDBSCAN(Annotating, DBSCAN): ...
+
+
 class OwnKMeans(Annotating, SplitMergeKMeans): ...
 
 
-@pytest.mark.parametrize("kind", [OwnUALM, OwnSemiDen, OwnKMeans])
+@pytest.mark.parametrize("kind", [OwnUALM, OwnSemiDen, OwnDBSCAN, OwnKMeans])
 @pytest.mark.parametrize("duplicate", PICKLERS.values(), ids=PICKLERS)
 def test_a_subclass_keeps_its_own_attributes(kind, X, path, duplicate):
     twin = duplicate(kind().fit(X), path)

@@ -18,7 +18,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, _files, load, save
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, _files, load, save
 from samples import mixture
 
 ODD_NUMBERS = [0, -0.0, 1, -1, 5e-324, 1e-300, 1e300, -1.7e308, 1.7e308, 2.0**52, np.nan, np.inf]
@@ -99,6 +99,15 @@ def random_semiden(rng, X):
     return model, hints
 
 
+def random_dbscan(rng, X):
+    model = DBSCAN(
+        10 ** pick(rng, [rng.uniform(-3, 1), rng.uniform(-300, 300)]),
+        min_samples=pick(rng, [1, 2, 5, 70]),
+        metric=pick(rng, ["euclidean", "euclidean", "cosine", "haversine"]),
+    )
+    return model, random_weights(rng, X)
+
+
 def random_kmeans(rng, X):
     model = SplitMergeKMeans(
         pick(rng, ["auto", "auto", 1, 2, 17]),
@@ -143,6 +152,12 @@ def faults(model, X, hints):
     if isinstance(model, SplitMergeKMeans):
         least = model.min_clusters if model.n_clusters == "auto" else model.n_clusters
         found |= {"too few for": len(X) < least, "NaN or infinity": not is_finite}
+    elif isinstance(model, DBSCAN):
+        on_globe = model.metric == "haversine"
+        found |= {
+            "2 columns": on_globe and X.shape[1] != 2,
+            "latitude of": on_globe and (np.abs(X[:, 0]) > np.pi / 2).any(),
+        }
     elif isinstance(model, SemiDen):
         found |= {
             "contradict each other|from itself": contradict(len(X), **hints),
@@ -173,7 +188,8 @@ def estimators(seed):
     """A fit gives a sound model, or names a real fault of its input. Returns which."""
     rng = np.random.default_rng(seed)
     X = random_rows(rng)
-    model, hints = pick(rng, [random_ualm, random_ualm, random_semiden, random_kmeans])(rng, X)
+    makers = [random_ualm, random_ualm, random_semiden, random_dbscan, random_kmeans]
+    model, hints = pick(rng, makers)(rng, X)
     allowed = faults(model, X, hints)
     if rng.random() < 0.15:
         name = pick(rng, sorted(model.get_params().keys() - {"verbose"}))
@@ -206,6 +222,7 @@ def saved_models():
         UALM(bandwidth=2e4, min_samples=3, coordinates="lonlat").fit(X),
         SemiDen(feature_weights="learn").fit(X, must_link=[(0, 1)], cannot_link=[(2, 3)]),
         SplitMergeKMeans(outliers=True).fit(X),
+        DBSCAN(0.1).fit(X, sample_weight=np.arange(120) / 70),
     ]
     with tempfile.TemporaryDirectory() as folder:
         for number, model in enumerate(models):

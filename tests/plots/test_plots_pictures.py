@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 from sklearn.exceptions import NotFittedError
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans, plot, sweep
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans, plot, sweep
 from inkspread.plot._style import NOISE_GREY, PALETTE
 from samples import two_blobs
 
@@ -95,7 +95,7 @@ def test_a_vector_file_holds_a_raster_of_its_own_resolution():
     assert widths[1] / widths[0] == pytest.approx(3, rel=0.02)
 
 
-@pytest.mark.parametrize("make", [ualm, SemiDen().fit, SplitMergeKMeans().fit])
+@pytest.mark.parametrize("make", [ualm, SemiDen().fit, DBSCAN(2).fit, SplitMergeKMeans().fit])
 def test_an_estimator_gives_its_labels_and_centers(make):
     X, _ = two_blobs()
     model = make(X)

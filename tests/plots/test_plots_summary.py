@@ -7,11 +7,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 
-from inkspread import UALM, SemiDen, SplitMergeKMeans
+from inkspread import DBSCAN, UALM, SemiDen, SplitMergeKMeans
 from samples import two_blobs
 
 
-@pytest.mark.parametrize("model", [UALM(bandwidth=2, min_samples=2), SemiDen(), SplitMergeKMeans()])
+@pytest.mark.parametrize(
+    "model", [UALM(bandwidth=2, min_samples=2), SemiDen(), DBSCAN(), SplitMergeKMeans()]
+)
 def test_the_table_agrees_with_grouping_the_rows(model):
     with pytest.raises(NotFittedError):
         model.summary()

@@ -4,7 +4,7 @@ import re
 import warnings
 from typing import Any
 
-from .._columns import column_labels, time_columns
+from .._columns import column_labels, refuse_times
 from .settings import Settings
 
 _LEAST_LIKELY_METRES = 0.1
@@ -16,11 +16,8 @@ _AXIS_OF_WORD = {
 
 def check_units(X: Any, settings: Settings) -> None:
     in_units = [name for name in ("coordinates", "bandwidth", "bounds") if getattr(settings, name)]
-    if in_units and (times := time_columns(X)):
-        raise ValueError(
-            f"Column {times[0]!r} of X holds times, but {in_units[0]} is for plain numbers. "
-            "Convert the column to numbers, such as hours since a start."
-        )
+    if in_units:
+        refuse_times(X, in_units[0])
     if order := settings.coordinates:
         labels, other = column_labels(X), order[3:] + order[:3]
         named = list(map(_axis_named, labels))
