@@ -1,11 +1,11 @@
 // Each step of split-merge k-means alone, on 10^6 rows in 2 and 16 dimensions.
 #include <benchmark/benchmark.h>
 
+#include "base/scaling.hpp"
 #include "kmeans/choose_k.hpp"
-#include "kmeans/components.hpp"
+#include "kmeans/first_k.hpp"
 #include "kmeans/fit.hpp"
 #include "kmeans/search.hpp"
-#include "kmeans/spectrum.hpp"
 #include "kmeans/summary.hpp"
 #include "workloads.hpp"
 
@@ -45,9 +45,9 @@ bool split(Stages& s) {
 }
 
 bool find_k(Stages& s) {
-  const Points components = principal_components(s.summary, s.executor).leading;
-  const Index first_k = count_loose_groups(s.summary, s.executor);
-  return choose_k(s.summary, components, first_k, s.executor).n_clusters > kClusters / 2;
+  const Index first_k = predict_k(s.summary, s.executor);
+  return choose_k(s.summary, first_k, scale_below_one(kRows), s.executor).n_clusters >
+         kClusters / 2;
 }
 
 bool fit_given_k(Stages& s) {

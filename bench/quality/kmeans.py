@@ -8,9 +8,10 @@ from sklearn.datasets import make_blobs
 
 from bench.datasets import blobs, real_set, suite_set
 from inkspread import SplitMergeKMeans
-from tests.reference.kmeans import separated_mixture
+from tests.reference.kmeans import random_layout, separated_mixture
 
 SIPU_SETS = "a1 a2 a3 s1 s2 s3 s4 unbalance d31 r15 birch1 birch2"
+LAYOUT_SEEDS = range(5000, 5300)  # Not those of the tests.
 
 
 def real_tables():
@@ -47,7 +48,7 @@ def print_mixtures():
     print("\n| rows per cluster | least gap | true k found | missed (k, columns) |")
     print("|--:|--:|--:|---|")
     cases = list(product((1, 2, 3, 5, 10, 20, 50, 100), (2, 3, 5, 10, 20, 50)))
-    for rows_each, gap in [(20, 10), (200, 10), (200, 6), (200, 4)]:
+    for rows_each, gap in [(20, 10), (20, 6), (200, 10), (200, 6), (200, 4)]:
         missed = [
             case
             for seed, case in enumerate(cases)
@@ -56,6 +57,16 @@ def print_mixtures():
         ]
         found = f"{len(cases) - len(missed)} of {len(cases)}"
         print(f"| {rows_each} | {gap} sd | {found} | {', '.join(map(str, missed))} |")
+
+
+def print_random_layouts():
+    missed = []
+    for seed in LAYOUT_SEEDS:
+        X, truth = random_layout(seed)
+        if SplitMergeKMeans().fit(X).n_clusters_ != truth.max() + 1:
+            missed.append(seed)
+    found = f"{len(LAYOUT_SEEDS) - len(missed)} of {len(LAYOUT_SEEDS)}"
+    print(f"\nRandom layouts given the true k: {found}. Seeds missed: {missed}")
 
 
 def print_single_clouds():
@@ -93,6 +104,7 @@ def print_single_starts():
 if __name__ == "__main__":
     print_known_sets()
     print_real_tables()
+    print_random_layouts()
     print_mixtures()
     print_single_clouds()
     print_single_starts()

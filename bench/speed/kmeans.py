@@ -61,7 +61,7 @@ def same_values(_data, ours, theirs):
 
 
 def races():
-    for name, target in [("a3", 2), ("birch1", 20)]:
+    for name, target in [("a3", 3), ("birch1", 20)]:
         yield Race(
             f"k-means, finding k, {name}",
             partial(sipu_set, name),

@@ -106,11 +106,15 @@ void assign(const Table& table, const Centers& centers, const std::vector<Label>
   for (const Tally& part : parts) add_tally(*tally, part, centers.n_columns);
 }
 
-Buffer<double> nearest_squares(const Table& table, const Centers& centers, Executor& executor) {
+Buffer<double> nearest_squares(const Table& table, const Centers& centers, Label* labels,
+                               Executor& executor) {
   Buffer<double> squares(table.rows.n_rows);
   for_each_nearest(table, centers, rows_per_task(table.rows, centers.size()), executor,
                    [&](const Tile&, const Nearest& nearest, Index first, Index count, Index) {
                      std::copy_n(nearest.best.begin(), count, &squares[first]);
+                     for (Index lane = 0; labels && lane < count; ++lane) {
+                       labels[first + lane] = static_cast<Label>(nearest.number[lane]);
+                     }
                    });
   return squares;
 }

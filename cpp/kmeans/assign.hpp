@@ -21,8 +21,10 @@ struct Tally {
 void assign(const Table& table, const Centers& centers, const std::vector<Label>& names,
             Label* labels, Tally* tally, Executor& executor);
 
-// The squared distance from each row to its nearest centre.
-Buffer<double> nearest_squares(const Table& table, const Centers& centers, Executor& executor);
+// The squared distance from each row to its nearest centre, and that centre unless `labels` is
+// null.
+Buffer<double> nearest_squares(const Table& table, const Centers& centers, Label* labels,
+                               Executor& executor);
 
 // Writes the distance from each row to each centre, in the rows' own units and precision.
 void transform(const Table& table, const Centers& centers, void* out, Executor& executor);

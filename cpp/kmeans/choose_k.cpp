@@ -1,180 +1,131 @@
-// A knee is a k at which one more merge costs clearly more than any merge before it. The answer is
-// the finest knee that is either too sharp for a single blob, or has valleys between its clusters.
 #include "kmeans/choose_k.hpp"
 
-#include <optional>
-
-#include "kmeans/evidence.hpp"
-#include "kmeans/islands.hpp"
+#include "base/principal_components.hpp"
+#include "kmeans/border.hpp"
+#include "kmeans/first_k.hpp"
+#include "kmeans/repeats.hpp"
 #include "kmeans/search.hpp"
+#include "kmeans/skew.hpp"
 
 namespace inkspread::kmeans {
 namespace {
 
-// Clusters that overlap show no sign of themselves until the splits have passed their number.
-constexpr Index kLeastReach = 100;
-constexpr double kFaintestKnee = 1.3;
-constexpr double kSureValley = 4;
-constexpr double kSureSkew = 3.5;
+// Small pieces leave no room for two light clusters in one.
+constexpr Index kPointsPerPiece = 32;
+constexpr Index kMostPieces = 512;
+constexpr Index kClustersPerMerge = 16;
 // The share of the variance that one more segment of a skewed table has to explain.
 constexpr double kSignificantGain = 0.05;
-constexpr double kUnequalErrors = 10;
+constexpr Index kFewestValuesPerGroup = 5;
 
-struct Knee {
-  double sharpness;
-  bool is_too_sharp_for_one_blob;
-  Partition partition;
-};
+// How far to split in order to merge back to k.
+constexpr Index well_past(Index n_clusters) { return n_clusters + n_clusters / 2 + 10; }
 
-struct Descent {
-  std::vector<Knee> knees;
-  Vector errors;  // By number of clusters.
-  std::vector<Step> history;
-  std::optional<Partition> chosen;  // At the finest real knee.
-};
-
-// The sharpest knee of any Gaussian or uniform cloud is 5.4, that of a uniform line at k = 2. Small
-// samples scatter around it, the more so the more of a cluster's error one split removes.
-double sharp_enough(const Partition& partition, double split_gain) {
-  const double share = split_gain * static_cast<double>(partition.size()) / partition.error();
-  return 7 + 40 * std::min(share, 1.0) / std::sqrt(static_cast<double>(partition.points->size()));
+void grow(Partition& partition, Index n_clusters, Executor& executor) {
+  executor.stage("splitting");
+  const Index finest =
+      std::max(n_clusters, std::min(partition.points->size() / kPointsPerPiece, kMostPieces));
+  // Wide clusters first and then narrow ones, which hold little of the error. Early cuts pass
+  // through true clusters; refining returns the slivers before they draw splits.
+  for (const auto& [size, gain] :
+       {std::pair(2 * n_clusters / 3, Gain::kError), std::pair(finest, Gain::kLikelihood)}) {
+    if (size <= partition.size()) continue;
+    split_to(partition, size, executor, gain);
+    refine(partition, kRough, executor);
+  }
 }
 
-Descent merge_all(Partition partition, Executor& executor) {
+// Merges neighbours, cheapest first, until a real border parts each cluster from its nearest.
+void merge_within_borders(Partition& partition, double needed, Executor& executor) {
   executor.stage("merging");
-  // A knee needs three points per cluster, and some merges before it to compare with.
-  const Index finest = std::min(partition.points->size() / 3, partition.size() * 9 / 10);
-  Descent descent{{}, Vector(partition.size() + 1), {}, {}};
-  double dearest = 0;
-  descent.errors.back() = partition.error();
-  for (Index k = partition.size(); k > 1; --k) {
-    const Pair pair = closest_pair(partition, executor);
-    // Refining only lowers the cost, so most steps need no copy.
-    std::optional<Partition> before;
-    if (k <= finest && pair.cost > kFaintestKnee * dearest) before = partition;
-    merge(partition, pair);
-    const double allowance =
-        affordable_work(partition.points->size(), partition.points->n_columns, k);
-    refine(partition, kRough.until(partition.work + allowance / 6), executor);
-    descent.errors[k - 1] = partition.error();
-    const double cost = descent.errors[k - 1] - descent.errors[k];
-    if (before && dearest > 0 && cost > kFaintestKnee * dearest) {
-      const double sharpness = cost / dearest;
-      const bool is_sharp = sharpness >= sharp_enough(*before, dearest);
-      descent.knees.push_back({sharpness, is_sharp, std::move(*before)});
+  const Points& points = *partition.points;
+  // A merge can overturn the verdicts around it, so the last round is one without a merge.
+  for (Index before = 0; before != partition.size();) {
+    before = partition.size();
+    for (Cluster& cluster : partition.clusters) cluster.is_apart = false;
+    while (partition.size() > 1) {
+      executor.checkpoint();
+      const Pair pair = closest_pair(partition, executor, nearest_to);
+      if (pair.cost == kInfinity) break;
+      if (is_real_border(partition, pair, needed)) {
+        partition.clusters[pair.first].is_apart = true;
+        continue;
+      }
+      merge(partition, pair);
+      // Merges among many clusters seldom touch each other, so they share one refinement.
+      if (partition.size() % ceil_div(partition.size(), kClustersPerMerge) != 0) continue;
+      const double allowance = affordable_work(points.size(), points.n_columns, partition.size());
+      refine(partition, kRough.until(partition.work + allowance / 6), executor);
     }
-    dearest = std::max(dearest, cost);
   }
-  descent.history = std::move(partition.history);
-  return descent;
 }
 
-// Null if no knee is real.
-Knee* finest_real_knee(std::vector<Knee>& knees, Executor& executor) {
-  std::stable_sort(knees.begin(), knees.end(),
-                   [](const Knee& a, const Knee& b) { return a.sharpness > b.sharpness; });
-  Knee* finest = nullptr;
-  for (Knee& knee : knees) {
-    // Only the clusters that this knee adds are in question.
-    const Index added = knee.partition.size() - (finest ? finest->partition.size() : 1);
-    if (added > 0 && (knee.is_too_sharp_for_one_blob ||
-                      valley_score(knee.partition, added, executor) >= kSureValley)) {
-      finest = &knee;
+Choice find_groups(const Points& points, Index first_k, double needed, Executor& executor) {
+  const Index most = std::min(points.size() / 2 + 1, well_past(kMostFound));
+  for (Partition peak(points);;) {
+    grow(peak, std::min(well_past(first_k), most), executor);
+    Partition found = peak;
+    merge_within_borders(found, needed, executor);
+    const Index k = found.size();
+    if (k > first_k && well_past(first_k) < most) {
+      first_k = k + k / 8;
+      continue;
     }
+    Choice choice{k};
+    for (Cluster& cluster : found.clusters) {
+      if (k > 1) choice.groups.push_back(cluster.members);
+      cluster.is_apart = false;
+    }
+    // The history goes on to one cluster, to show what each coarser k would explain.
+    while (found.size() > 1) merge(found, closest_pair(found, executor));
+    choice.history = std::move(found.history);
+    return choice;
   }
-  return finest;
 }
 
 // The paper's rule: add clusters while the explained variance rises significantly.
-Index count_significant_segments(const Vector& errors) {
+Index count_segments(const std::vector<Step>& history) {
+  // The history ends with the merges down to one cluster.
+  const auto explained = [&](Index k) { return history[length(history) - k].explained_variance; };
   Index k = 1;
-  while (k + 1 < length(errors) && errors[k] - errors[k + 1] > kSignificantGain * errors[1]) ++k;
+  while (k < length(history) && explained(k + 1) - explained(k) > kSignificantGain) ++k;
   return k;
 }
 
-// Splits `peak` until it is well past the finest real knee, if there is one, and merges back.
-Descent search_for_knee(Partition& peak, Index first_k, Executor& executor) {
-  const Index most = std::min(peak.points->size() / 2 + 1, well_past(kMostFound));
-  for (Index reach = std::max(first_k, kLeastReach);;) {
-    executor.stage("splitting");
-    grow(peak, std::min(well_past(reach), most), executor);
-    Descent descent = merge_all(peak, executor);
-    Knee* knee = finest_real_knee(descent.knees, executor);
-    if (!knee) return descent;
-    const Index k = knee->partition.size();
-    if (k <= reach || well_past(reach) >= most) {
-      descent.chosen = std::move(knee->partition);
-      return descent;
-    }
-    reach = k + k / 8;
+// Leaves only the first `n_points`, and the groups that hold any of them.
+void drop_copies(Choice& choice, Index n_points) {
+  std::vector<std::vector<Index>> groups;
+  for (std::vector<Index>& group : choice.groups) {
+    group.erase(std::remove_if(group.begin(), group.end(), [&](Index i) { return i >= n_points; }),
+                group.end());
+    if (!group.empty()) groups.push_back(std::move(group));
   }
-}
-
-bool are_unequal(const Partition& islands) {
-  const auto [least, most] =
-      std::minmax_element(islands.clusters.begin(), islands.clusters.end(),
-                          [](const Cluster& a, const Cluster& b) { return a.error < b.error; });
-  return most->error > kUnequalErrors * least->error;
-}
-
-// Adds the clusters that an island shows when it is searched alone.
-void add_clusters_of(const Cluster& island, Partition& result, Executor& executor) {
-  const Points& all = *result.points;
-  Points points(all.n_columns);
-  for (const Index point : island.members) {
-    std::copy_n(all[point], all.width, points.add(all.weights[point]));
-  }
-  Partition peak(points);
-  std::optional<Partition> parts = search_for_knee(peak, 1, executor).chosen;
-  if (!parts) return result.add(island.members);
-  const Index k = parts->size();
-  settle_at(*parts, k, affordable_work(points.size(), points.n_columns, k), 0, executor);
-  for (Cluster& part : parts->clusters) {
-    for (Index& member : part.members) member = island.members[member];
-    result.add(std::move(part.members));
-  }
-}
-
-// One cluster per island, except that those which `rival` cuts get a search of their own.
-Partition divide_islands(const Partition& islands, const Partition& rival, Executor& executor) {
-  std::vector<Index> labels(rival.points->size());
-  for (Index i = 0; i < rival.size(); ++i) {
-    for (const Index point : rival.clusters[i].members) labels[point] = i;
-  }
-  Partition result = rival;
-  result.clusters.clear();
-  for (const Cluster& island : islands.clusters) {
-    const auto is_apart = [&](Index point) { return labels[point] != labels[island.members[0]]; };
-    if (std::any_of(island.members.begin(), island.members.end(), is_apart)) {
-      add_clusters_of(island, result, executor);
-    } else {
-      result.add(island.members);
-    }
-  }
-  return result;
+  choice.groups = std::move(groups);
+  choice.n_clusters = std::max<Index>(1, length(choice.groups));
 }
 
 }  // namespace
 
-Choice choose_k(const Points& points, const Points& components, Index first_k, Executor& executor) {
-  Partition peak(points);
-  Descent descent = search_for_knee(peak, first_k, executor);
-  const bool has_knee = descent.chosen.has_value();
-  Partition start = has_knee ? std::move(*descent.chosen) : Partition(points);
-  start.history = std::move(descent.history);
-
-  // Cutting a heavy or wide cluster can gain as much as parting two slight ones, and blurs the
-  // knee.
-  const std::optional<Partition> islands = find_islands(std::move(peak), executor);
-  if (islands && 2 * islands->size() >= start.size() && are_unequal(*islands)) {
-    Partition divided = divide_islands(*islands, start, executor);
-    return {divided.size(), std::move(divided), Basis::kIslands};
+Choice choose_k(const Points& points, Index first_k, double row_weight, Executor& executor) {
+  const std::optional<Points> dithered = dither(points, row_weight);
+  const bool may_be_values = !dithered && are_repeated_values(points, row_weight);
+  const Points& sample = dithered ? *dithered : points;
+  const Components components = principal_components(sample, executor);
+  // Chance groups among a few values would outrank the values, so they get no benefit of the doubt.
+  const double needed =
+      score_needed(may_be_values ? kInfinity : static_cast<double>(sample.size()));
+  Choice choice =
+      find_groups(components.narrower ? *components.narrower : sample, first_k, needed, executor);
+  drop_copies(choice, points.size());
+  if (may_be_values &&
+      (choice.groups.empty() || choice.n_clusters * kFewestValuesPerGroup > points.size())) {
+    return {points.size(), {}, std::move(choice.history)};
   }
-  if (has_knee) return {start.size(), std::move(start), Basis::kKnee};
-  const Index segments = count_significant_segments(descent.errors);
-  const bool is_skewed = segments > 1 && points.size() > 2 * components.n_columns + 5 &&
-                         skew_score(components, executor) >= kSureSkew;
-  return {is_skewed ? segments : 1, std::move(start)};
+  if (choice.groups.empty()) {
+    const Index segments = count_segments(choice.history);
+    if (segments > 1 && is_skewed(components.leading)) choice.n_clusters = segments;
+  }
+  return choice;
 }
 
 }  // namespace inkspread::kmeans

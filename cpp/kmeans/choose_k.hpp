@@ -1,26 +1,18 @@
-// The choice of k, from the errors met while merging back from far too many clusters.
+// The choice of k: split well past the first k, and merge until only real borders are left.
 #pragma once
-
-#include <cstdint>
 
 #include "kmeans/partition.hpp"
 
 namespace inkspread::kmeans {
 
-// The automatic search looks for no more clusters than this: its time grows with their square.
-constexpr Index kMostFound = 5000;
-
-// What a number of clusters rests on. Islands must stay as they are, even where cutting a heavy one
-// and joining two light ones would lower the error.
-enum class Basis : std::uint8_t { kNoGroups, kKnee, kIslands };
-
 struct Choice {
   Index n_clusters;
-  Partition start;  // The one to go on from, with the history of the whole search.
-  Basis basis = Basis::kNoGroups;
+  // The points of each cluster; empty if they are one cloud, which may still be cut into segments.
+  std::vector<std::vector<Index>> groups{};
+  std::vector<Step> history{};
 };
 
-// `components` are the leading principal components of `points`.
-Choice choose_k(const Points& points, const Points& components, Index first_k, Executor& executor);
+// `row_weight` is the weight of a row that occurs once.
+Choice choose_k(const Points& points, Index first_k, double row_weight, Executor& executor);
 
 }  // namespace inkspread::kmeans

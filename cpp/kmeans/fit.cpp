@@ -1,12 +1,10 @@
 #include "kmeans/fit.hpp"
 
 #include "kmeans/choose_k.hpp"
-#include "kmeans/components.hpp"
+#include "kmeans/first_k.hpp"
 #include "kmeans/lloyd.hpp"
 #include "kmeans/outliers.hpp"
 #include "kmeans/search.hpp"
-#include "kmeans/small_groups.hpp"
-#include "kmeans/spectrum.hpp"
 #include "kmeans/summary.hpp"
 
 namespace inkspread::kmeans {
@@ -18,24 +16,23 @@ constexpr Index kPointsPerCluster = 64;
 // The sizes of the sample that is searched for groups too small for the summary.
 constexpr Index kValuesIfNoGroups = 1 << 22;
 constexpr Index kValuesIfGroups = 1 << 18;
-constexpr Index kFewestSmallGroups = 64;
-constexpr Index kFewestHiddenGroups = 512;
 constexpr int kMostSummaries = 4;
 constexpr double kHeavyTailShare = 0.02;
 // Finding k also needs enough points of each light, far cluster. A Gaussian line reaches 0.002.
 constexpr double kHeavyTailShareIfAutomatic = 0.003;
-constexpr double kMostImportance = 1e100;  // Keeps it finite for rows of minute weight.
 // Little beside the cost of finding k.
 constexpr double kExtraWorkIfAutomatic = 2e8;
-// So few distinct rows, each repeated, are sites rather than a sample of something wider.
-constexpr Index kMostSites = 10;
+constexpr Index kFewestPointsToJudge = 32;
+// Under one row in e to this power lies beyond the bound on a Gaussian's squared radius.
+constexpr double kTailExponent = 14;
 
 struct Proposal {
   Centers centers;
   double reach = 0;  // The greatest distance from a point of the summary to its centre.
-  std::vector<HistoryEntry> history;
+  std::vector<Step> history;
   Index preferred_k = 0;
-  Basis basis = Basis::kNoGroups;
+  bool has_groups = false;
+  bool is_doubtful = false;  // More points might show another k.
 };
 
 bool is_automatic(const Settings& settings) {
@@ -59,87 +56,69 @@ double tolerance_for(const Survey& survey) {
   return std::clamp(2e-12 * static_cast<double>(survey.distinct.size()), 2e-7, 2e-6);
 }
 
-bool is_few_sites(const Points& points, const Table& table) {
-  return points.size() <= kMostSites &&
-         *std::min_element(points.weights.begin(), points.weights.end()) >= 2 * table.weight_scale;
+// A cluster with few points may be two, and a point far outside a Gaussian of the cluster's width
+// (by Laurent and Massart's bound) may stand for another.
+bool is_doubtful(const Cluster& cluster, Index n_columns) {
+  const auto d = static_cast<double>(n_columns);
+  const double bound = d + 2 * std::sqrt(d * kTailExponent) + 2 * kTailExponent;
+  return length(cluster.members) < kFewestPointsToJudge ||
+         cluster.squared_radius * d > bound * cluster.error / cluster.weight;
 }
 
-// `found` may be a partition of the points' principal components; centres need the points.
-Proposal describe(Partition found, const Points& points, const Settings& settings) {
-  Proposal proposal{{points.n_columns, {}, {}}, 0, {}};
-  const double total = Partition(*found.points).error();
-  for (const Step& step : found.history) {
-    proposal.history.push_back(
-        {step.is_split, step.n_clusters, std::max(0.0, 1 - step.error / total)});
-  }
-  found.points = &points;
+void describe(Proposal& proposal, const Partition& found, const Settings& settings) {
   Centers& centers = proposal.centers;
-  for (Cluster& cluster : found.clusters) {
-    found.measure(cluster);
+  for (const Cluster& cluster : found.clusters) {
     centers.values.insert(centers.values.end(), cluster.mean.begin(),
-                          cluster.mean.begin() + points.n_columns);
+                          cluster.mean.begin() + centers.n_columns);
     centers.fences.push_back(settings.outliers ? fence(found, cluster) : kInfinity);
     proposal.reach = std::max(proposal.reach, std::sqrt(cluster.squared_radius));
+    proposal.is_doubtful |= proposal.has_groups && is_doubtful(cluster, centers.n_columns);
   }
-  return proposal;
 }
 
-Proposal search(Points points, const Survey& survey, const Settings& settings, Executor& executor) {
-  const auto finish = [&](Choice choice) {
-    const Index k = std::clamp(choice.n_clusters, settings.min_clusters, settings.max_clusters);
-    const double budget = affordable_work(length(survey.distinct), points.n_columns, k);
-    if (choice.basis != Basis::kIslands || k != choice.n_clusters) {
-      settle_at(choice.start, std::min(k, points.size()),
-                is_automatic(settings) ? budget + kExtraWorkIfAutomatic : budget, settings.seed,
-                executor);
-    }
-    Proposal proposal = describe(std::move(choice.start), points, settings);
-    proposal.preferred_k = choice.n_clusters;
-    proposal.basis = choice.basis;
-    return proposal;
+Proposal search(Points points, Index first_k, const Survey& survey, const Settings& settings,
+                Executor& executor) {
+  const auto choose = [&] {
+    if (!is_automatic(settings)) return Choice{settings.min_clusters};
+    return choose_k(points, first_k, survey.table.weight_scale, executor);
   };
-  if (!is_automatic(settings)) {
-    const Index k = settings.min_clusters;
-    if (settings.outliers) points = without_specks(std::move(points), k, executor);
-    return finish({k, Partition(points)});
+  Choice choice = choose();
+  if (settings.outliers) {
+    const Index n_before = points.size();
+    points = without_specks(std::move(points), std::max(choice.n_clusters, settings.min_clusters),
+                            executor);
+    if (points.size() < n_before) choice = choose();
   }
-  if (is_few_sites(points, survey.table)) return finish({points.size(), Partition(points)});
-
-  executor.stage("predicting k");
-  const Index first_k =
-      std::max({count_loose_groups(points, executor),
-                count_small_groups(points, kFewestSmallGroups, executor), settings.min_clusters});
-  if (settings.outliers) points = without_specks(std::move(points), first_k, executor);
-  const Components components = principal_components(points, executor);
-  const Points& searched = components.narrower ? *components.narrower : points;
-  return finish(choose_k(searched, components.leading, first_k, executor));
+  const Index k = std::clamp(choice.n_clusters, settings.min_clusters, settings.max_clusters);
+  Proposal proposal{{points.n_columns, {}, {}},
+                    0,
+                    std::move(choice.history),
+                    choice.n_clusters,
+                    !choice.groups.empty()};
+  Partition found(points);
+  if (length(choice.groups) == k) {
+    // Settling could lower the error by cutting a wide group and joining two narrow ones.
+    found.clusters.clear();
+    for (std::vector<Index>& group : choice.groups) found.add(std::move(group));
+  } else {
+    const double budget = affordable_work(length(survey.distinct), points.n_columns, k);
+    settle_at(found, std::min(k, points.size()),
+              is_automatic(settings) ? budget + kExtraWorkIfAutomatic : budget, settings.seed,
+              executor);
+    proposal.history.insert(proposal.history.end(), found.history.begin(), found.history.end());
+  }
+  describe(proposal, found, settings);
+  return proposal;
 }
 
 // Thousands of groups leave a row or two each in the summary, and look like one cloud there, or
 // like a few. Estimates their number on a larger sample; 0 unless it is far above the number found.
 Index count_hidden_groups(const Survey& survey, const Proposal& proposal, Executor& executor) {
-  const Index n_values = proposal.basis == Basis::kNoGroups ? kValuesIfNoGroups : kValuesIfGroups;
+  const Index n_values = proposal.has_groups ? kValuesIfGroups : kValuesIfNoGroups;
   const Index size = n_values / Points(survey.table.rows.n_columns).width;
   if (std::min(size, length(survey.distinct)) <= kPointsToFindK) return 0;
-  const Index count =
-      count_small_groups(summarize(survey, size, {}, executor), kFewestHiddenGroups, executor);
+  const Index count = count_small_groups(summarize(survey, size, {}, executor), executor);
   return count > 2 * proposal.preferred_k ? count : 0;
-}
-
-// Makes rows likelier to be drawn the more they add to the error.
-void favor_far_rows(Buffer<double>& importance, const Table& table, const Centers& centers,
-                    Executor& executor) {
-  const Buffer<double> distances = nearest_squares(table, centers, executor);
-  double error = 0;
-  for (Index row = 0; row < length(distances); ++row) {
-    if (table.weight(row) > 0) error += table.weight(row) * distances[row];
-  }
-  importance.resize(distances.size(), 1);
-  executor.for_each_range(length(distances), 1 << 16, [&](Index begin, Index end, int) {
-    for (Index row = begin; row < end; ++row) {
-      importance[row] += std::min(distances[row] / error, kMostImportance);
-    }
-  });
 }
 
 // A plain sample that owes much of its error to one point has heavy tails, and misjudges them.
@@ -151,7 +130,8 @@ Points first_summary(const Survey& survey, const Settings& settings, Index size,
   const double usual_weight = whole.weight / static_cast<double>(points.size());
   const double share = is_automatic(settings) ? kHeavyTailShareIfAutomatic : kHeavyTailShare;
   if (usual_weight * whole.squared_radius <= share * whole.error) return points;
-  favor_far_rows(importance, survey.table, {points.n_columns, whole.mean, {kInfinity}}, executor);
+  add_sensitivities(importance, survey.table, {points.n_columns, whole.mean, {kInfinity}},
+                    executor);
   return summarize(survey, size, importance, executor);
 }
 
@@ -164,19 +144,27 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
   Buffer<double> importance;
   Points summary = first_summary(survey, settings, size, importance, executor);
   Index n_hidden = 0;
+  Index first_k = settings.min_clusters;
+  // Returns whether the summary had to grow.
+  const auto prepare_for = [&](Index k) {
+    first_k = std::max(first_k, k);
+    if (summary_size(survey, settings, k) <= size) return false;
+    size = summary_size(survey, settings, k);
+    summary = summarize(survey, size, importance, executor);
+    return true;
+  };
+  if (is_automatic(settings)) prepare_for(predict_k(summary, executor));
   for (int attempt = 1;; ++attempt) {
-    Proposal proposal = search(std::move(summary), survey, settings, executor);
+    Proposal proposal = search(summary, first_k, survey, settings, executor);
     if (attempt == 1 && is_automatic(settings)) {
       n_hidden = count_hidden_groups(survey, proposal, executor);
-      if (n_hidden <= kMostFound && summary_size(survey, settings, n_hidden) > size) {
-        size = summary_size(survey, settings, n_hidden);
-        summary = summarize(survey, size, importance, executor);
-        continue;
-      }
+      if (n_hidden <= kMostFound && prepare_for(n_hidden)) continue;
     }
     const Index k = proposal.centers.size();
     const bool is_final = attempt == kMostSummaries || size >= length(survey.distinct);
-    if (is_final || summary_size(survey, settings, k) <= 2 * size) {
+    if (!is_final && attempt == 1 && proposal.is_doubtful) {
+      add_sensitivities(importance, table, proposal.centers, executor);
+    } else if (is_final || summary_size(survey, settings, k) <= 2 * size) {
       Lloyd lloyd(table, proposal.centers, proposal.reach, executor);
       // Rows unlike any in the summary matter if they outweigh what one more split could gain.
       const double split_gain = lloyd.first_error() / static_cast<double>(2 * k * rows.n_columns);
@@ -185,8 +173,9 @@ Fit fit(const Rows& rows, const double* weights, const Settings& settings, Execu
                 std::move(proposal.history), proposal.preferred_k,
                 n_hidden > std::max(kMostFound, k) ? n_hidden : 0};
       }
-      favor_far_rows(importance, table, proposal.centers, executor);
+      add_sensitivities(importance, table, proposal.centers, executor);
     }
+    first_k = std::max(first_k, k);
     size = std::max(size + size / 2, summary_size(survey, settings, k));
     summary = summarize(survey, size, importance, executor);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kmeans/model.hpp"
+#include "kmeans/partition.hpp"
 
 namespace inkspread::kmeans {
 
@@ -14,15 +15,9 @@ struct Settings {
   std::uint64_t seed;
 };
 
-struct HistoryEntry {
-  bool is_split;
-  Index n_clusters;
-  double explained_variance;  // Of the summary.
-};
-
 struct Fit {
   Clustering clustering;
-  std::vector<HistoryEntry> history;
+  std::vector<Step> history;
   Index preferred_k;           // Before the bounds were applied.
   Index n_groups_passed_over;  // An estimate, if there are too many to search for; otherwise 0.
 };

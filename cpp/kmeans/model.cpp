@@ -12,7 +12,7 @@ namespace {
 // false if every row is on a centre already.
 bool reseat(const Table& table, const Buffer<Label>& labels, Centers& centers, Index empty,
             Executor& executor) {
-  Buffer<double> distances = nearest_squares(table, centers, executor);
+  Buffer<double> distances = nearest_squares(table, centers, nullptr, executor);
   for (Index row = 0; row < table.rows.n_rows; ++row) {
     if (table.weight(row) == 0 || labels[row] == kNoise) distances[row] = 0;
   }

@@ -8,6 +8,8 @@ Partition::Partition(const Points& all) : points(&all), clusters(1), distances(a
   clusters[0].members.resize(all.size());
   std::iota(clusters[0].members.begin(), clusters[0].members.end(), Index{0});
   measure(clusters[0]);
+  total_weight = clusters[0].weight;
+  total_error = clusters[0].error;
 }
 
 double Partition::error() const {
@@ -26,6 +28,7 @@ void Partition::measure(Cluster& cluster) {
   const Index width = all.width;
   cluster.mean.assign(width, 0);
   cluster.merge_floor = 0;
+  cluster.is_apart = false;
   cluster.cut = {};
   vectorized([&]() INKSPREAD_INLINE {
     const double* origin = all[cluster.members[0]];

@@ -1,6 +1,7 @@
 // A partition of the summary into clusters that are never empty, and the moves that change it.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "base/executor.hpp"
@@ -24,6 +25,7 @@ struct Cluster {
   Vector compared_at;
   // No merge with a cluster that is unchanged since this was set costs less.
   double merge_floor = 0;
+  bool is_apart = false;  // A real border parts it from its nearest neighbour.
   Cut cut;
 };
 
@@ -31,7 +33,7 @@ struct Cluster {
 struct Step {
   bool is_split;
   Index n_clusters;
-  double error;
+  double explained_variance;
 };
 
 struct Partition {
@@ -44,12 +46,18 @@ struct Partition {
   void measure(Cluster& cluster);
   // Adds a cluster of points that are in no other.
   void add(std::vector<Index> members);
+  // The state as it is now, for the history.
+  Step step(bool is_split) const {
+    return {is_split, size(), std::max(0.0, 1 - error() / total_error)};
+  }
   // Counts the work of reading `n_points` points one at a time.
   void charge(Index n_points) { work += static_cast<double>(n_points * (4 * points->width + 30)); }
 
   const Points* points;
   std::vector<Cluster> clusters;
   Vector distances;  // Squared, from each point to its cluster's mean.
+  double total_weight;
+  double total_error;  // Of one cluster.
   std::vector<Step> history;
   // An estimate of the time spent, in which one column of one distance in a Tile counts 1. Budgets
   // use this and not the clock, so that results repeat.
@@ -68,13 +76,14 @@ void for_each_item(Index n_items, Index work, Executor& executor, Body body) {
                           });
 }
 
-// The direction in which a cluster is widest, by power iteration.
-Vector main_axis(const Partition& partition, const Cluster& cluster, int n_iterations);
+// What splits are ranked by: the fall in error, or the rise in likelihood, which measures that fall
+// in each cluster's own width.
+enum class Gain : std::uint8_t { kError, kLikelihood };
 
 // Splits the cluster that gains most, until there are `n_clusters` or none can be split.
 // Returns what the next split would gain.
 double split_to(Partition& partition, Index n_clusters, Executor& executor,
-                double work_limit = kInfinity);
+                Gain measure = Gain::kError, double work_limit = kInfinity);
 
 // Splits one cluster, if it can be, starting from the direction of one of its members.
 void split_towards(Partition& partition, Index cluster, Index member);
@@ -86,8 +95,13 @@ struct Pair {
   double cost;
 };
 
+// A cluster's partner: the one that it costs least to merge with, or the one with the nearest mean.
+using FindPartner = Pair (*)(const Partition& partition, Index cluster);
 Pair closest_to(const Partition& partition, Index cluster);
-Pair closest_pair(Partition& partition, Executor& executor);
+Pair nearest_to(const Partition& partition, Index cluster);
+
+// The cheapest merge of a cluster that is not apart with its partner; infinite if all are apart.
+Pair closest_pair(Partition& partition, Executor& executor, FindPartner partner_of = closest_to);
 void merge(Partition& partition, const Pair& pair);
 
 struct Effort {

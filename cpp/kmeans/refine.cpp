@@ -194,7 +194,7 @@ void refine(Partition& partition, Effort effort, Executor& executor) {
   }
   std::vector<Step>& history = partition.history;
   if (!history.empty() && history.back().n_clusters == n_clusters)
-    history.back().error = partition.error();
+    history.back() = partition.step(history.back().is_split);
 }
 
 }  // namespace inkspread::kmeans

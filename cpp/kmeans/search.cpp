@@ -88,7 +88,8 @@ bool split_and_merge(Partition& partition, Index n_clusters, Index extra, double
   const bool is_settled = closest_pair(partition, executor).cost > kSettledRatio * next_gain;
   if (!is_settled) {
     split_to(partition, n_clusters + ceil_div(extra, 4), executor);
-    split_to(partition, n_clusters + extra, executor, (rough.work_limit + work_limit) / 2);
+    split_to(partition, n_clusters + extra, executor, Gain::kError,
+             (rough.work_limit + work_limit) / 2);
     refine(partition, rough, executor);
     if (n_clusters <= kFewClusters) merge_in_groups(partition, n_clusters, random, executor);
     merge_closest(partition, n_clusters, rough, executor);
@@ -100,15 +101,6 @@ bool split_and_merge(Partition& partition, Index n_clusters, Index extra, double
 }
 
 }  // namespace
-
-void grow(Partition& partition, Index n_clusters, Executor& executor) {
-  // Early cuts pass through true clusters; refining returns the slivers before they draw splits.
-  for (const Index size : {2 * n_clusters / 3, n_clusters}) {
-    if (size <= partition.size()) continue;
-    split_to(partition, size, executor);
-    refine(partition, kRough, executor);
-  }
-}
 
 double affordable_work(Index n_rows, Index n_columns, Index n_clusters) {
   const auto k = static_cast<double>(n_clusters);

@@ -10,12 +10,6 @@ namespace inkspread::kmeans {
 // For the steps on the way, which need to be about right.
 constexpr Effort kRough{8, 2e-3, kInfinity};
 
-// How far to split in order to merge back to k.
-constexpr Index well_past(Index n_clusters) { return n_clusters + n_clusters / 2 + 10; }
-
-// Splits up to `n_clusters`, refining on the way.
-void grow(Partition& partition, Index n_clusters, Executor& executor);
-
 // The work that the search may spend on a table: about that of seeding and a few Lloyd passes.
 double affordable_work(Index n_rows, Index n_columns, Index n_clusters);
 

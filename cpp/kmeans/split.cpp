@@ -1,6 +1,7 @@
 // Phase 2: cut a cluster across its main axis, and let the halves settle as in 2-means.
 #include <queue>
 
+#include "base/principal_components.hpp"
 #include "kmeans/partition.hpp"
 
 namespace inkspread::kmeans {
@@ -10,7 +11,8 @@ constexpr Index kTypicalMembers = 3;
 constexpr int kPowerIterations = 1;
 constexpr int kSettlingRounds = 3;
 constexpr double kSettledGain = 1.1;
-constexpr double kLongTail = 30;  // A Gaussian reaches about 20.
+constexpr double kLongTail = 30;     // A Gaussian reaches about 20.
+constexpr double kLeastRest = 1e-3;  // Of the error; keeps the rise in likelihood finite.
 // Passes over a cluster's members to find its cut.
 constexpr Index kPasses = 4;
 
@@ -19,6 +21,23 @@ Vector towards_farthest(const Partition& partition, const Cluster& cluster) {
       cluster.members.begin(), cluster.members.end(),
       [&](Index point) { return partition.distances[point] == cluster.squared_radius; });
   return direction(cluster.mean.data(), (*partition.points)[farthest], partition.points->width);
+}
+
+// The direction in which a cluster is widest.
+Vector main_axis(const Partition& partition, const Cluster& cluster) {
+  const Points& points = *partition.points;
+  const Index width = points.width;
+  const double* mean = cluster.mean.data();
+  // The farthest member alone may be a stray, square to the axis along which the bulk lies.
+  Vector axis = towards_farthest(partition, cluster);
+  const Vector zero(width);
+  for (Index i = 0; i < std::min(kTypicalMembers, length(cluster.members)); ++i) {
+    const Vector typical = direction(mean, points[cluster.members[i]], width);
+    const double agreement = position_along(axis.data(), zero.data(), typical.data(), width);
+    add_offset(axis.data(), agreement < 0 ? -1 : 1, zero.data(), typical.data(), width);
+  }
+  normalize(axis.data(), width);
+  return power_iteration(points, cluster.members, mean, std::move(axis), kPowerIterations);
 }
 
 // Cuts with the plane across `axis` at `offset` from the mean, and then moves that plane to
@@ -69,13 +88,20 @@ Cut settled_cut(const Partition& partition, const Cluster& cluster, Vector axis,
 }
 
 void find_cut(const Partition& partition, Cluster& cluster) {
-  cluster.cut = settled_cut(partition, cluster, main_axis(partition, cluster, kPowerIterations), 0);
+  cluster.cut = settled_cut(partition, cluster, main_axis(partition, cluster), 0);
   // A cut through the mean never settles on the gap that parts a few far members from the rest.
   const double excess = cluster.weight * cluster.squared_radius - 2 * cluster.error;
   if (excess <= kLongTail * cluster.cut.gain) return;
   Cut tail = settled_cut(partition, cluster, towards_farthest(partition, cluster),
                          std::sqrt(cluster.squared_radius) / 2);
   if (tail.gain > cluster.cut.gain) cluster.cut = std::move(tail);
+}
+
+// Up to a factor. Two points can always be parted perfectly, so they count for little.
+double rise_in_likelihood(const Cluster& cluster, double fall) {
+  if (fall == 0 || cluster.error == 0) return 0;
+  const double rest = std::max(1 - fall / cluster.error, kLeastRest);
+  return -(static_cast<double>(cluster.members.size()) - 1.9) * std::log(rest);
 }
 
 void apply_cut(Partition& partition, Index parent) {
@@ -89,44 +115,23 @@ void apply_cut(Partition& partition, Index parent) {
   partition.clusters[parent] = std::move(halves[0]);
   partition.clusters.push_back(std::move(halves[1]));
   partition.charge(2 * length(whole.members));
-  partition.history.push_back({true, partition.size(), partition.error()});
+  // Summing the error anew would make thousands of splits take quadratic time.
+  const double before = partition.history.empty() ? 0 : partition.history.back().explained_variance;
+  partition.history.push_back(
+      {true, partition.size(), std::min(1.0, before + whole.cut.gain / partition.total_error)});
 }
 
 }  // namespace
 
-Vector main_axis(const Partition& partition, const Cluster& cluster, int n_iterations) {
-  const Points& points = *partition.points;
-  const Index width = points.width;
-  const double* mean = cluster.mean.data();
-  // The farthest member alone may be a stray, square to the axis along which the bulk lies.
-  Vector axis = towards_farthest(partition, cluster);
-  const Vector zero(width);
-  for (Index i = 0; i < std::min(kTypicalMembers, length(cluster.members)); ++i) {
-    const Vector typical = direction(mean, points[cluster.members[i]], width);
-    const double agreement = position_along(axis.data(), zero.data(), typical.data(), width);
-    add_offset(axis.data(), agreement < 0 ? -1 : 1, zero.data(), typical.data(), width);
-  }
-  normalize(axis.data(), width);
-  for (int iteration = 0; iteration < n_iterations; ++iteration) {
-    Vector next(width);
-    vectorized([&]() INKSPREAD_INLINE {
-      add_offsets(next.data(), points, cluster.members, mean, [&](Index point) INKSPREAD_INLINE {
-        return points.weights[point] * position_along(axis.data(), mean, points[point], width);
-      });
-    });
-    normalize(next.data(), width);
-    axis = std::move(next);
-  }
-  return axis;
-}
-
-double split_to(Partition& partition, Index n_clusters, Executor& executor, double work_limit) {
+double split_to(Partition& partition, Index n_clusters, Executor& executor, Gain measure,
+                double work_limit) {
   std::vector<Cluster>& clusters = partition.clusters;
-  // Until a cluster's cut has been looked for, its whole error stands in for the gain.
   const auto is_known = [&](Index i) { return !clusters[i].cut.is_beyond.empty(); };
   std::priority_queue<std::pair<double, Index>> by_gain;
   const auto offer = [&](Index i) {
-    by_gain.emplace(is_known(i) ? clusters[i].cut.gain : clusters[i].error, i);
+    // Until a cluster's cut has been looked for, its whole error stands in for the fall.
+    const double fall = is_known(i) ? clusters[i].cut.gain : clusters[i].error;
+    by_gain.emplace(measure == Gain::kError ? fall : rise_in_likelihood(clusters[i], fall), i);
   };
   for (Index i = 0; i < partition.size(); ++i) offer(i);
   while (true) {

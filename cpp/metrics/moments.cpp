@@ -3,13 +3,13 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/scaling.hpp"
 #include "metrics/pass.hpp"
 
 namespace inkspread::metrics {
 namespace {
 
-// Values below 2^490 leave room for a sum of 2^40 squared differences, and the most for small ones.
-constexpr int kLargestExponent = 490;
+constexpr int kLog2MostTerms = 40;
 // Values beyond this are shrunk before they are summed.
 constexpr double kSafeToSum = 0x1p960;
 constexpr double kShrink = 0x1p-64;
@@ -131,9 +131,7 @@ Frame frame_around(const std::vector<Range>& ranges) {
     const double offset = frame.offsets.emplace_back(range.exact_offset());
     reach = std::max({reach, range.greatest - offset, offset - range.least});
   }
-  int exponent = 0;
-  std::frexp(reach, &exponent);
-  frame.scale = std::ldexp(1.0, std::min(kLargestExponent - exponent, 1023));
+  frame.scale = scale_for_squares(reach, kLog2MostTerms);
   return frame;
 }
 

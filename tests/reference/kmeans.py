@@ -59,3 +59,30 @@ def separated_mixture(k, n_columns, rows_each, gap=10, seed=0):
         centers *= gap / pdist(centers).min()
     truth = np.repeat(np.arange(k), rows_each)
     return centers[truth] + rng.normal(size=(len(truth), n_columns)), truth
+
+
+def random_layout(seed):
+    """Round clusters of unequal widths and sizes, and their labels.
+
+    There are 2 to 30, Gaussian or uniform, in 1 to 20 columns. Widths differ up to 20 times, and
+    sizes run from 20 to 2,000. Each centre is 10 to 15 of the larger deviation from an earlier
+    one, and at least 10 from all.
+    """
+    rng = np.random.default_rng(seed)
+    k, n_columns = rng.integers(2, 31), rng.choice([1, 2, 3, 5, 10, 20])
+    widths = rng.choice([1, 4, 20, 20]) ** rng.random(k)
+    shares = rng.random(k) if rng.random() < 0.75 else rng.integers(0, 2, k)
+    sizes = np.round(20 * 100 ** (rng.choice([0.3, 1, 1]) * shares)).astype(int)
+    centers = np.zeros((1, n_columns))
+    while (new := len(centers)) < k:
+        least = 10 * np.maximum(widths[:new], widths[new])
+        beside, step = rng.integers(new), rng.normal(size=n_columns)
+        place = centers[beside] + step / np.linalg.norm(step) * least[beside] * rng.uniform(1, 1.5)
+        if (cdist([place], centers) >= least).all():
+            centers = np.vstack([centers, place])
+        elif n_columns == 1:  # A line may have no room left beside any centre.
+            centers = np.vstack([centers, (centers[:, 0] + least).max()])
+    truth = np.repeat(np.arange(k), sizes)
+    shape = len(truth), n_columns
+    offsets = rng.normal(size=shape) if seed % 2 else rng.uniform(-(3**0.5), 3**0.5, shape)
+    return centers[truth] + widths[truth, None] * offsets, truth

@@ -1,6 +1,8 @@
-#include "kmeans/components.hpp"
+#include "base/principal_components.hpp"
 
-namespace inkspread::kmeans {
+#include <numeric>
+
+namespace inkspread::padded {
 namespace {
 
 constexpr Index kLeadingAxes = 12;
@@ -8,7 +10,7 @@ constexpr int kPowerIterations = 4;
 constexpr double kNegligibleVariance = 1e-20;
 
 Vector column_medians(const Points& points) {
-  constexpr Index kEnough = 255;  // The points come in random order.
+  constexpr Index kEnough = 255;
   Vector medians(points.width);
   Vector values(std::min(points.size(), kEnough));
   for (Index column = 0; column < points.n_columns; ++column) {
@@ -24,15 +26,23 @@ std::vector<Vector> take_axes(Points& rest, bool& is_exhausted, Executor& execut
   // Few points span few directions, however many columns they have; those are all worth finding.
   const Index most =
       3 * rest.size() < rest.n_columns ? rest.size() : std::min(kLeadingAxes, rest.n_columns);
+  std::vector<Index> all(rest.size());
+  std::iota(all.begin(), all.end(), Index{0});
+  Vector squares(rest.size());
   std::vector<Vector> axes;
   while (true) {
     executor.checkpoint();
-    const Partition whole(rest);
-    is_exhausted = whole.clusters[0].squared_radius < kNegligibleVariance;
+    for (const Index point : all)
+      squares[point] = squared_distance(rest[point], zero.data(), rest.width);
+    const Index longest = std::max_element(squares.begin(), squares.end()) - squares.begin();
+    is_exhausted = squares[longest] < kNegligibleVariance;
     if (is_exhausted || length(axes) == most) return axes;
     const int n_iterations = length(axes) < kLeadingAxes ? kPowerIterations : 0;
     const double* axis =
-        axes.emplace_back(main_axis(whole, whole.clusters[0], n_iterations)).data();
+        axes.emplace_back(power_iteration(rest, all, zero.data(),
+                                          direction(zero.data(), rest[longest], rest.width),
+                                          n_iterations))
+            .data();
     vectorized([&]() INKSPREAD_INLINE {
       for (Index point = 0; point < rest.size(); ++point) {
         const double position = position_along(axis, zero.data(), rest[point], rest.width);
@@ -44,6 +54,22 @@ std::vector<Vector> take_axes(Points& rest, bool& is_exhausted, Executor& execut
 
 }  // namespace
 
+Vector power_iteration(const Points& points, const std::vector<Index>& list, const double* origin,
+                       Vector axis, int n_iterations) {
+  const Index width = points.width;
+  for (int iteration = 0; iteration < n_iterations; ++iteration) {
+    Vector next(width);
+    vectorized([&]() INKSPREAD_INLINE {
+      add_offsets(next.data(), points, list, origin, [&](Index point) INKSPREAD_INLINE {
+        return points.weights[point] * position_along(axis.data(), origin, points[point], width);
+      });
+    });
+    normalize(next.data(), width);
+    axis = std::move(next);
+  }
+  return axis;
+}
+
 Components principal_components(const Points& points, Executor& executor) {
   // The axes are those of the directions from the median, so that a remote row hides nothing.
   const Vector origin = column_medians(points);
@@ -53,7 +79,6 @@ Components principal_components(const Points& points, Executor& executor) {
     add_offset(rest[point], -1, zero.data(), origin.data(), points.width);
     normalize(rest[point], points.width);
   }
-  rest.add(points.weights[0]);  // The median itself, so that the axes span a space through it.
   bool is_lossless = false;
   const std::vector<Vector> axes = take_axes(rest, is_lossless, executor);
 
@@ -71,4 +96,4 @@ Components principal_components(const Points& points, Executor& executor) {
   return {std::move(leading), std::move(scores)};
 }
 
-}  // namespace inkspread::kmeans
+}  // namespace inkspread::padded

@@ -1,8 +1,14 @@
-#include "kmeans/small_groups.hpp"
+#include "kmeans/first_k.hpp"
 
 namespace inkspread::kmeans {
 namespace {
 
+// Clusters that overlap show no sign of themselves until the splits have passed their number.
+constexpr Index kLeastFirstK = 100;
+constexpr Index kStepsPerDoubling = 4;
+constexpr double kSlowing = 1.3;
+
+constexpr Index kFewestSmallGroups = 512;
 constexpr Index kProbes = 64;
 constexpr Index kFirstProbes = 12;
 constexpr Index kProbesInGroups = 45;  // Up to half see a gap by chance.
@@ -42,8 +48,35 @@ Index group_size(const Points& points, Index probe, Index largest) {
 
 }  // namespace
 
-Index count_small_groups(const Points& points, Index fewest, Executor& executor) {
-  const Index largest = points.size() / fewest;
+// Splitting lowers the error quickly up to the number of clusters, and slowly after it. Gives the
+// last k at which it slows down.
+Index predict_k(const Points& points, Executor& executor) {
+  executor.stage("predicting k");
+  const Index most = std::min(points.size() / 2, 2 * kMostFound);
+  Partition pieces(points);
+  Vector errors;
+  std::vector<Index> counts;
+  Index predicted = kLeastFirstK;
+  for (Index step = 0;; ++step) {
+    const auto size =
+        static_cast<Index>(0.5 * kLeastFirstK * std::exp2(1.0 * step / kStepsPerDoubling));
+    if (size > most) return predicted;
+    split_to(pieces, size, executor);
+    errors.push_back(std::log(pieces.error()));
+    // Strays use up splits too, but are no clusters.
+    counts.push_back(
+        std::count_if(pieces.clusters.begin(), pieces.clusters.end(),
+                      [](const Cluster& piece) { return length(piece.members) >= kLeastGroup; }));
+    if (step < 2 * kStepsPerDoubling) continue;
+    const double middle = errors[step - kStepsPerDoubling];
+    if (errors[step - 2 * kStepsPerDoubling] - middle > kSlowing * (middle - errors[step])) {
+      predicted = std::max(predicted, counts[step - kStepsPerDoubling]);
+    }
+  }
+}
+
+Index count_small_groups(const Points& points, Executor& executor) {
+  const Index largest = points.size() / kFewestSmallGroups;
   if (largest < kLeastGroup) return 0;
   std::vector<Index> sizes(kProbes);
   const auto probe = [&](Index first, Index count) {
