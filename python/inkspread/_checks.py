@@ -30,6 +30,15 @@ def refuse_masked(values: Any, name: str) -> None:
 
 def check_rows(X: ArrayLike, min_rows: int = 1) -> Array:
     """X as the core reads it."""
+    # scikit-learn's checks take as long as a small fit.
+    if (
+        type(X) is np.ndarray
+        and X.dtype in _ROW_TYPES
+        and X.ndim == 2
+        and X.size
+        and len(X) >= min_rows
+    ):
+        return aligned(X)
     # The core finds non-finite rows in a pass that it runs anyway.
     rows = check_array(
         as_numbers(X),

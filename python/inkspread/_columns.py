@@ -13,12 +13,12 @@ from ._types import Array, Floats
 
 def column_labels(X: Any) -> list[Any]:
     """Empty unless X is a DataFrame."""
-    return list(_frame(X).columns) if is_into_dataframe(X) else []
+    return list(_frame(X).columns) if _is_frame(X) else []
 
 
 def time_columns(X: Any) -> list[Any]:
     """The labels, or else the positions, of the columns that hold datetimes or durations."""
-    if is_into_dataframe(X):
+    if _is_frame(X):
         return [one.name for one in _other_columns(_frame(X)) if _is_time(one.head(0).to_numpy())]
     X = _listed_as_array(X)
     return list(range(X.shape[1])) if _is_time(X) and X.ndim == 2 else []
@@ -38,7 +38,7 @@ def as_numbers(X: Any) -> Any:
 
     scikit-learn would read NaT as -2^63, times in any unit alike, and what lies under a mask.
     """
-    if not is_into_dataframe(X):
+    if not _is_frame(X):
         X = _listed_as_array(X)
         return unmasked(_nanoseconds(X) if _is_time(X) else X)
     frame = _frame(X)
@@ -57,6 +57,11 @@ def unmasked(X: Any) -> Any:
     if not isinstance(X, np.ma.MaskedArray):
         return X
     return np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
+
+
+def _is_frame(X: Any) -> bool:
+    # Asking narwhals about an array takes as long as clustering a few hundred rows.
+    return not isinstance(X, np.ndarray) and is_into_dataframe(X)
 
 
 def _frame(X: Any) -> nw.DataFrame[Any]:

@@ -67,7 +67,11 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def _check_columns(self, X: Any, *, reset: bool) -> None:
         """Record X's columns, or compare them with those of the fit."""
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        if reset and type(X) is np.ndarray and not hasattr(self, "feature_names_in_"):
+            # This is all that scikit-learn would do, and it takes as long as a small fit.
+            self.n_features_in_ = X.shape[1]
+        else:
+            validate_data(self, X, reset=reset, skip_check_array=True)
         numbers = tuple(str(label) for label in column_labels(X) if type(label) is not str)
         if reset:
             self._column_numbers_ = numbers
