@@ -34,18 +34,23 @@ def scikit_learn(X, params):
 PEERS = {dbscan: "dbscan", scikit_learn: "scikit-learn"}
 
 
-def agrees(data, our_labels, peer_labels):
-    """The dbscan package misses a few core rows, so scikit-learn judges wherever it fits in memory.
+def agrees(data, labels, peer_labels):
+    """The dbscan package misses a few core rows, so scikit-learn judges where it fits in memory."""
+    from sklearn.cluster import DBSCAN
 
-    A border row within eps of two clusters may go to either.
-    """
-    fits = len(our_labels) < 10**6
-    reference = scikit_learn(*data) if fits else peer_labels
-    assert our_labels.max() == reference.max()
-    assert np.sum((our_labels < 0) != (reference < 0)) <= (0 if fits else 10)
-    ari, f1 = adjusted_rand_score(reference, our_labels), mean_f1(reference, our_labels)
-    assert min(ari, f1) > 0.9, (ari, f1)
-    return f"{our_labels.max() + 1} clusters, ARI {ari:.3f}, mean F1 {f1:.3f}"
+    X, params = data
+    if len(X) < 10**6:
+        oracle = DBSCAN(**params, n_jobs=2).fit(X)
+        reference, cores = oracle.labels_, oracle.core_sample_indices_
+        assert np.array_equal(labels < 0, reference < 0)
+        assert adjusted_rand_score(reference[cores], labels[cores]) == 1
+    else:
+        reference = peer_labels
+        assert np.sum((labels < 0) != (reference < 0)) <= 10
+        assert mean_f1(reference, labels) > 0.999
+    assert labels.max() == reference.max()
+    ari, f1 = adjusted_rand_score(reference, labels), mean_f1(reference, labels)
+    return f"{labels.max() + 1} clusters, ARI {ari:.3f}, mean F1 {f1:.3f}"
 
 
 def race(name, make_rows, peer, target, eps=None, min_samples=5, metric="euclidean"):
@@ -90,7 +95,13 @@ def races():
     for n_rows, width in [(1000, 50), (10_000, 20), (10_000, 50), (5000, 384)]:
         rows = partial(one_gaussian, n_rows, width)
         yield race(f"one Gaussian, {n_rows:,} x {width}", rows, scikit_learn, 1)
-    yield race("the last, cosine", rows, scikit_learn, 1, metric="cosine")
+    yield race(
+        "one Gaussian, 5,000 x 384, cosine",
+        partial(one_gaussian, 5000, 384),
+        scikit_learn,
+        1,
+        metric="cosine",
+    )
     for name, metres, min_samples in [("earthquakes", 150_000, 50), ("nyc_taxi", 100, 20)]:
         settings = metres / EARTH_RADIUS, min_samples, "haversine"
         yield race(f"{name}, {metres:,} m", partial(in_radians, name), scikit_learn, 1, *settings)
