@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_scalar
 
-from ._columns import as_numbers
+from ._columns import as_numbers, in_memory
 from ._types import Array, Floats
 
 # The core reads both in place.
@@ -55,6 +55,7 @@ def check_weights(
 ) -> Floats | None:
     if sample_weight is None:
         return None
+    sample_weight = in_memory(sample_weight)
     refuse_masked(sample_weight, "sample_weight")
     weights: Floats = check_array(
         np.full(n_rows, sample_weight) if isinstance(sample_weight, Real) else sample_weight,

@@ -10,6 +10,8 @@ from sklearn.utils import check_array
 
 from ._types import Array, Floats
 
+_NAT = float(np.iinfo(np.int64).min)
+
 
 def column_labels(X: Any) -> list[Any]:
     """Empty unless X is a DataFrame."""
@@ -20,7 +22,7 @@ def time_columns(X: Any) -> list[Any]:
     """The labels, or else the positions, of the columns that hold datetimes or durations."""
     if _is_frame(X):
         return [one.name for one in _other_columns(_frame(X)) if _is_time(one.head(0).to_numpy())]
-    X = _listed_as_array(X)
+    X = in_memory(X)
     return list(range(X.shape[1])) if _is_time(X) and X.ndim == 2 else []
 
 
@@ -38,8 +40,9 @@ def as_numbers(X: Any) -> Any:
 
     scikit-learn would read NaT as -2^63, times in any unit alike, and what lies under a mask.
     """
+    X = in_memory(X)
     if not _is_frame(X):
-        X = _listed_as_array(X)
+        _refuse_time_objects(X)
         return unmasked(_nanoseconds(X) if _is_time(X) else X)
     frame = _frame(X)
     if not any(True for _ in _other_columns(frame)):
@@ -50,6 +53,20 @@ def as_numbers(X: Any) -> Any:
             "columns. Convert it to numbers, such as hours since a start."
         )
     return np.stack([_column_as_numbers(frame.get_column(name)) for name in frame.columns]).T
+
+
+def as_ticks(X: Any) -> Floats:
+    """X, which holds times, with each as a count of its own unit, and NaT as NaN."""
+    ticks: Floats = check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0)
+    return np.where((ticks == _NAT) | np.ma.getmask(X), np.nan, ticks)
+
+
+def in_memory(X: Any) -> Any:
+    """Lists and Dask collections as arrays or DataFrames, with their names, types and masks."""
+    if isinstance(X, list | tuple):
+        has_masks = np.ma.MaskedArray in set(map(type, X))
+        return np.ma.array(X) if has_masks else np.asarray(X)
+    return X.compute() if hasattr(X, "__dask_graph__") else X
 
 
 def unmasked(X: Any) -> Any:
@@ -69,8 +86,23 @@ def _frame(X: Any) -> nw.DataFrame[Any]:
     return frame
 
 
-def _listed_as_array(X: Any) -> Any:
-    return np.asarray(X) if isinstance(X, list | tuple) else X
+def _refuse_time_objects(X: Any) -> None:
+    """Unlike Python's, NumPy's times would pass for numbers."""
+    if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2:
+        for column, values in enumerate(X.T):
+            if _holds_time_objects(values):
+                raise _time_objects_error(column)
+
+
+def _time_objects_error(column: object) -> ValueError:
+    return ValueError(
+        f"Column {column!r} of X holds times as objects. Convert it to numbers, such as hours "
+        "since a start."
+    )
+
+
+def _holds_time_objects(values: Array) -> bool:
+    return values.dtype == object and bool({np.datetime64, np.timedelta64} & set(map(type, values)))
 
 
 def _is_number(dtype: nw.dtypes.DType) -> bool:
@@ -97,6 +129,8 @@ def _nanoseconds(times: Array) -> Floats:
 
 def _column_as_numbers(column: nw.Series[Any]) -> Floats:
     values = (column.cast(nw.Float64) if _is_number(column.dtype) else column).to_numpy()
+    if _holds_time_objects(values):
+        raise _time_objects_error(column.name)
     try:
         numbers: Floats = check_array(
             as_numbers(values)[:, None],

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._checks import check_number, check_option, check_weights, warn_non_finite
-from ._columns import refuse_times
+from ._columns import in_memory, refuse_times
 from ._estimator import Clusterer
 from ._runtime import threads_for_jobs
 from ._state import FINITE, SavedArrays, damaged
@@ -185,6 +185,7 @@ class DBSCAN(Clusterer):
         return fit.description
 
     def _check_rows(self, X: ArrayLike, *, reset: bool, min_rows: int = 1) -> Array:
+        X = in_memory(X)
         refuse_times(X, "eps")
         return super()._check_rows(X, reset=reset, min_rows=min_rows)
 

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._checks import check_rows
-from ._columns import column_labels
+from ._columns import as_ticks, column_labels, in_memory, time_columns
 from ._runtime import runtime
-from ._state import FORMAT_VERSION, SavedArrays
+from ._state import FORMAT_VERSION, SavedArrays, damaged
 from ._summary import Summary
 from ._types import Array
 
@@ -30,6 +30,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
     n_features_in_: int
     # A DataFrame's labels, as text, if they are not names. scikit-learn keeps only names.
     _column_numbers_: tuple[str, ...] = ()
+    # Release 0.1.0 read times in whatever unit they came in, and its models go on doing so.
+    _reads_ticks_ = False
 
     def summary(self) -> Summary:
         """A table of the clusters: the size, centre and bounding box of each.
@@ -61,11 +63,22 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Undo `_export_fit`, checking each array. `n_features_in_` is already set."""
 
     def _check_rows(self, X: ArrayLike, *, reset: bool, min_rows: int = 1) -> Array:
-        rows = check_rows(X, min_rows)
-        self._check_columns(X, reset=reset)
+        X = in_memory(X)
+        in_ticks = self._reads_ticks_ and not reset and time_columns(X)
+        rows = check_rows(as_ticks(X) if in_ticks else X, min_rows)
+        self._match_columns(X, reset=reset)
         return rows
 
     def _check_columns(self, X: Any, *, reset: bool) -> None:
+        """For the header of a table whose blocks are read later, with times as nanoseconds."""
+        if self._reads_ticks_ and not reset and (times := time_columns(X)):
+            raise ValueError(
+                f"Column {times[0]!r} of X holds times, which this model of inkspread 0.1.0 "
+                "counts in their own unit. Convert the column with astype('int64'), or fit again."
+            )
+        self._match_columns(X, reset=reset)
+
+    def _match_columns(self, X: Any, *, reset: bool) -> None:
         """Record X's columns, or compare them with those of the fit."""
         if reset and type(X) is np.ndarray and not hasattr(self, "feature_names_in_"):
             # This is all that scikit-learn would do, and it takes as long as a small fit.
@@ -74,7 +87,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
             validate_data(self, X, reset=reset, skip_check_array=True)
         numbers = tuple(str(label) for label in column_labels(X) if type(label) is not str)
         if reset:
-            self._column_numbers_ = numbers
+            self._column_numbers_, self._reads_ticks_ = numbers, False
         else:
             self._check_column_numbers(numbers)
 
@@ -121,6 +134,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
             arrays["feature_names_in"] = self.feature_names_in_.astype(str)
         if self._column_numbers_:
             arrays["column_numbers"] = np.array(self._column_numbers_)
+        if not self._reads_ticks_:
+            arrays["time_unit"] = np.array("ns")
         return arrays
 
     def _import_arrays(self, saved: SavedArrays) -> None:
@@ -131,6 +146,9 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if "column_numbers" in saved:
             numbers = saved.take("column_numbers", str, (self.n_features_in_,))
             self._column_numbers_ = tuple(numbers.tolist())
+        self._reads_ticks_ = "time_unit" not in saved
+        if not self._reads_ticks_ and saved.take("time_unit", str) != "ns":
+            raise damaged("'time_unit' is not 'ns'")
         self._import_fit(saved)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import pickle
 from decimal import Decimal
 from functools import partial
 
+import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -109,6 +110,57 @@ def test_the_unit_of_times_does_not_matter(kind):
         assert_array_equal(model.predict(days.astype(f"M8[{unit}]")), model.labels_)
 
 
+@pytest.mark.parametrize("kind", [UALM, SemiDen, SplitMergeKMeans])
+@pytest.mark.parametrize("form", ["array", "lists", "pandas", "zoned"])
+def test_a_model_of_the_first_release_reads_times_in_their_own_unit(kind, form, tmp_path):
+    # That release fitted on the counts of seconds, and saved no unit.
+    table, seconds = TIME_FORMS[form](TIMES), TIMES.astype(np.int64)
+    fitted = kind().fit(
+        pd.DataFrame({"when": seconds}) if hasattr(table, "columns") else np.c_[seconds]
+    )
+    state = fitted.__getstate__()
+    del state["arrays"]["time_unit"]
+    old = kind()
+    old.__setstate__(state)
+    save(old, tmp_path / "model.npz")
+    for model in (old, load(tmp_path / "model.npz")):
+        assert_array_equal(model.predict(table), fitted.labels_)
+    if kind is UALM and form == "pandas":
+        with pytest.raises(ValueError, match=r"'when' of X holds times.*their own unit"):
+            old.predict(dd.from_pandas(table, 2))
+    assert_array_equal(old.fit(table).predict(table), kind().fit_predict(table))
+
+
+def test_dask_frames_that_are_read_whole_keep_their_names_and_types():
+    named = dd.from_pandas(pd.DataFrame(X, columns=["a", "b"]), 2)
+    for kind in (SemiDen, DBSCAN, SplitMergeKMeans):
+        with pytest.raises(ValueError, match="same order"):
+            kind().fit(named).predict(named[["b", "a"]])
+    is_missing = np.arange(len(X)) < 40
+    times = dd.from_dict({"when": np.where(is_missing, np.datetime64("NaT"), TIMES)}, 2)
+    with pytest.warns(UserWarning, match="40 rows"):
+        assert_array_equal(SemiDen().fit_predict(times)[is_missing], -1)
+    with pytest.raises(ValueError, match="holds times, but eps"):
+        DBSCAN().fit(times)
+    for read in [SplitMergeKMeans().fit, *(partial(one, labels=TRUTH) for one in INTERNAL)]:
+        with pytest.raises(ValueError, match="NaN"):
+            read(times)
+
+
+def test_times_among_objects_are_refused():
+    frame = pd.DataFrame({"a": X[:, 0], "bad": pd.Series(list(TIMES), dtype=object)})
+    for read in READERS:
+        for table, column in [(list(zip(X[:, 0], TIMES, strict=True)), "1"), (frame, "'bad'")]:
+            with pytest.raises(ValueError, match=f"Column {column} of X holds times"):
+                read(table)
+
+
+def test_a_list_of_masked_rows_keeps_its_masks():
+    rows = list(np.ma.array(X, mask=np.arange(X.size) < 80))
+    with pytest.warns(UserWarning, match="40 rows"):
+        assert_array_equal(UALM().fit_predict(rows)[:40], -1)
+
+
 @pytest.mark.parametrize("form", [*TIME_FORMS, "dask"])
 @pytest.mark.parametrize(("name", "value"), [("bandwidth", 3600), ("bounds", (0, 1e9))])
 def test_times_are_not_measured_by_plain_numbers(form, name, value):
@@ -174,6 +226,7 @@ def test_masks_are_refused_where_no_value_may_be_missing():
         ("sample_weight", partial(UALM(bandwidth=1).partial_fit, X, None, weights)),
         ("sample_weight", partial(SplitMergeKMeans().fit, X, None, weights)),
         ("sample_weight", partial(DBSCAN().fit, X, None, weights)),
+        ("sample_weight", partial(DBSCAN().fit, X, None, da.from_array(weights))),
         ("feature_weights", partial(SemiDen(feature_weights=pair).fit, X)),
         ("bandwidth", partial(UALM(bandwidth=pair).fit, X)),
         ("bounds", partial(UALM(bounds=pair).fit, X)),

@@ -58,6 +58,7 @@ class ConvertedTable:
         return (
             isinstance(X, np.ndarray)
             and X.ndim == 2
+            and X.dtype.kind not in "mM"  # The unit of times is the model's to choose.
             and len(X) > cls.BLOCK_ROWS
             and not (X.dtype in (np.float32, np.float64) and X.flags.aligned)
         )
