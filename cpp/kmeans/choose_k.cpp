@@ -84,10 +84,10 @@ Choice find_groups(const Points& points, Index first_k, double needed, Executor&
 }
 
 // The paper's rule: add clusters while the explained variance rises significantly.
-Index count_segments(const std::vector<Step>& history) {
+Index count_segments(const std::vector<Step>& history, Index n_groups) {
   // The history ends with the merges down to one cluster.
   const auto explained = [&](Index k) { return history[length(history) - k].explained_variance; };
-  Index k = 1;
+  Index k = n_groups;
   while (k < length(history) && explained(k + 1) - explained(k) > kSignificantGain) ++k;
   return k;
 }
@@ -104,6 +104,22 @@ void drop_copies(Choice& choice, Index n_points) {
   choice.n_clusters = std::max<Index>(1, length(choice.groups));
 }
 
+// The points of the group that holds the most error.
+Points largest_group(const Points& points, const Choice& choice) {
+  if (choice.groups.empty()) return points;
+  Partition groups(points);
+  groups.clusters.clear();
+  for (const std::vector<Index>& group : choice.groups) groups.add(group);
+  const auto largest =
+      std::max_element(groups.clusters.begin(), groups.clusters.end(),
+                       [](const Cluster& a, const Cluster& b) { return a.error < b.error; });
+  Points result(points.n_columns);
+  for (const Index i : largest->members) {
+    std::copy_n(points[i], points.n_columns, result.add(points.weights[i]));
+  }
+  return result;
+}
+
 }  // namespace
 
 Choice choose_k(const Points& points, Index first_k, double row_weight, Executor& executor) {
@@ -116,15 +132,16 @@ Choice choose_k(const Points& points, Index first_k, double row_weight, Executor
       score_needed(may_be_values ? kInfinity : static_cast<double>(sample.size()));
   Choice choice =
       find_groups(components.narrower ? *components.narrower : sample, first_k, needed, executor);
+  // A few rows beyond a real border do not make the rest of a skewed table one cluster.
+  const Index segments = count_segments(choice.history, choice.n_clusters);
+  const bool has_segments =
+      segments > choice.n_clusters && is_skewed(largest_group(components.leading, choice));
   drop_copies(choice, points.size());
   if (may_be_values &&
       (choice.groups.empty() || choice.n_clusters * kFewestValuesPerGroup > points.size())) {
     return {points.size(), {}, std::move(choice.history)};
   }
-  if (choice.groups.empty()) {
-    const Index segments = count_segments(choice.history);
-    if (segments > 1 && is_skewed(components.leading)) choice.n_clusters = segments;
-  }
+  if (has_segments) return {segments, {}, std::move(choice.history)};
   return choice;
 }
 

@@ -7,7 +7,7 @@ namespace inkspread::kmeans {
 
 struct Choice {
   Index n_clusters;
-  // The points of each cluster; empty if they are one cloud, which may still be cut into segments.
+  // The points of each cluster; empty for one cloud, and for the segments of a skewed table.
   std::vector<std::vector<Index>> groups{};
   std::vector<Step> history{};
 };

@@ -12,19 +12,21 @@ constexpr double kMostCopies = 4096;
 constexpr Index kProbes = 32;
 // Fewer values in a column may be categories.
 constexpr Index kFewestSteps = 5;
+// So few rows fill no lattice, and cannot spare the evidence of their ties.
+constexpr double kShortTable = 32;
 constexpr Index kMostValues = 64;
 constexpr double kValuesPerRepeat = 5;
 
 // The least gap in each column, or the finest of those for a column with few values. Infinite if
 // all have few.
-Vector lattice_steps(const Points& points) {
+Vector lattice_steps(const Points& points, Index fewest_steps) {
   Vector steps(points.n_columns, kInfinity);
   for (Index column = 0; column < points.n_columns; ++column) {
     Vector values(points.size());
     for (Index i = 0; i < points.size(); ++i) values[i] = points[i][column];
     std::sort(values.begin(), values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
-    for (Index i = 1; length(values) >= kFewestSteps && i < length(values); ++i) {
+    for (Index i = 1; length(values) >= fewest_steps && i < length(values); ++i) {
       steps[column] = std::min(steps[column], values[i] - values[i - 1]);
     }
   }
@@ -62,12 +64,15 @@ std::optional<Points> dither(const Points& points, double row_weight) {
   double n_copies = 0;
   for (Index i = 0; i < points.size(); ++i) n_copies += copies_of(i);
   const double repeats = n_copies / static_cast<double>(points.size());
-  const Vector steps = lattice_steps(points);
+  const bool has_ties = repeats > 1 && repeats < 4 && !are_repeated_values(points, row_weight);
+  const bool is_short = has_ties && n_copies <= kShortTable;
+  Vector steps = lattice_steps(points, kFewestSteps);
+  if (is_short && steps[0] == kInfinity) {
+    steps = lattice_steps(points, 2);
+    steps.assign(steps.size(), *std::min_element(steps.begin(), steps.end()));
+  }
   // Few repeats leave some cells empty.
-  if (steps[0] == kInfinity ||
-      !fill_lattice(
-          points, steps,
-          repeats > 1 && repeats < 4 && !are_repeated_values(points, row_weight) ? 4.5 : 1.5))
+  if (steps[0] == kInfinity || !(is_short || fill_lattice(points, steps, has_ties ? 4.5 : 1.5)))
     return {};
   Points result(points.n_columns);
   std::mt19937_64 random(points.size());

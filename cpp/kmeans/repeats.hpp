@@ -9,7 +9,8 @@
 namespace inkspread::kmeans {
 
 // The repeats of rounded points, spread evenly over the cells of their lattice. The first copies
-// keep the points' numbers. Empty unless the points are few and lie side by side on a lattice.
+// keep the points' numbers. Empty unless the points are few and lie side by side on a lattice, or
+// are a short table with ties.
 std::optional<Points> dither(const Points& points, double row_weight);
 
 // Whether the points are so few, and repeated so often, that each may be a cluster.

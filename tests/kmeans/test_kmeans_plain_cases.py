@@ -101,6 +101,26 @@ def test_a_skewed_cloud_gets_segments_and_its_history_leads_to_them(draw):
     assert steps.sum() + 1 == model.n_clusters_
 
 
+def test_a_few_rows_apart_do_not_cost_a_skewed_table_its_segments():
+    rng = np.random.default_rng(0)
+    X = np.r_[rng.lognormal(0, 0.5, (2000, 2)), rng.normal(-2, 0.05, (15, 2))]
+    assert 3 <= SplitMergeKMeans().fit(X).n_clusters_ <= 12
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [[19, 19], [35, 35, 35], [88, 89, 91, 91]],
+        [[20, 20, 20, 20], [34, 36, 36], [91, 91]],
+        [[19, 20, 20, 21], [35, 35, 35], [91, 91]],
+        [[9, 9, 10], [78, 80, 80]],
+    ],
+)
+def test_ties_in_a_short_list_count_as_rows(groups):
+    labels = SplitMergeKMeans().fit_predict(np.concatenate(groups)[:, None])
+    assert adjusted_rand_score(np.repeat(range(len(groups)), list(map(len, groups))), labels) == 1
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_random_layouts_of_unequal_clusters(seed):
     X, truth = random_layout(seed)
