@@ -45,14 +45,16 @@ def heights_above_ground(points):
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("file", nargs="?")
-parser.add_argument("--gap", type=float, default=0.5, help="metres that part two objects")
+parser.add_argument("--gap", type=float, default=0.5, help="empty metres that always part objects")
 arguments = parser.parse_args()
 
 points = np.load(arguments.file).astype(float) if arguments.file else made_up_street()
 is_measured = np.isfinite(points).all(axis=1)
 is_raised = np.zeros(len(points), bool)
 is_raised[is_measured] = heights_above_ground(points[is_measured]) > 0.25
-model = UALM(bandwidth=arguments.gap, min_samples=10, min_cluster_size=100).fit(points[is_raised])
+# No cluster crosses an empty gap of over 1.5 bandwidths.
+model = UALM(bandwidth=arguments.gap / 1.5, min_samples=10, min_cluster_size=100)
+model.fit(points[is_raised])
 
 print(f"{model.n_clusters_} objects among {len(points):,} points.")
 for size, (low, high) in zip(model.cluster_sizes_[:20], model.cluster_bounds_, strict=False):

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from bench.datasets import blobs, real_set
+from bench.scores import mean_f1
 from bench.timing import Race
 
 
@@ -48,7 +49,8 @@ def agrees(least):
     def check(_data, ours, theirs):
         agreement = adjusted_rand_score(theirs, ours)
         assert agreement >= least, agreement
-        return f"{ours.max() + 1} clusters, ARI {agreement:.2f} against the peer"
+        counts = f"{ours.max() + 1} clusters to the peer's {theirs.max() + 1}"
+        return f"{counts}, ARI {agreement:.2f}, mean F1 {mean_f1(theirs, ours):.2f}"
 
     return check
 
@@ -75,7 +77,7 @@ def races():
             {"ink_radius": 0.03, "threshold": 0.05, "levels": 128},
             *("dbscan", (0.015, 5), 0.8, 1),
         ),
-        ("lidar_city", lidar_city, {"bandwidth": 3, "min_samples": 10}, "dbscan", (3, 10), 0.55, 2),
+        ("lidar_city", lidar_city, {"bandwidth": 3, "min_samples": 10}, "dbscan", (3, 10), 0.55, 4),
     ]:
         rival = (
             partial(dbscan, eps=peer[0], min_samples=peer[1])

@@ -34,7 +34,7 @@ void register_options(py::module_& module) {
 
 void register_ink(py::module_& module) {
   py::class_<Kernel>(module, "Kernel")
-      .def(py::init(&Kernel::drop), "radii"_a)
+      .def(py::init(&Kernel::drop), "radii"_a, "span"_a = std::numeric_limits<double>::infinity())
       .def("moment", &Kernel::moment, "power"_a);
 
   py::class_<Field, std::shared_ptr<Field>>(module, "Field")
@@ -147,14 +147,15 @@ void register_model(py::module_& module) {
   py::class_<Model>(module, "Model")
       .def(py::init([](const std::shared_ptr<Field>& weights, const Kernel& kernel,
                        const std::shared_ptr<Regions>& regions, Outliers outliers, double min_size,
-                       const Runtime& runtime, const std::vector<Kernel>& narrower) {
+                       const Runtime& runtime, const std::vector<Kernel>& narrower,
+                       bool counts_adopted) {
              return compute(runtime, [&](Executor& executor) {
                return std::make_unique<Model>(weights, kernel, regions, outliers, min_size,
-                                              executor, narrower);
+                                              executor, narrower, counts_adopted);
              });
            }),
            "weights"_a.none(false), "kernel"_a, "regions"_a.none(false), "outliers"_a, "min_size"_a,
-           "runtime"_a, "narrower"_a = std::vector<Kernel>())
+           "runtime"_a, "narrower"_a = std::vector<Kernel>(), "counts_adopted"_a = false)
       .def("sizes", [](const Model& model) { return to_numpy(model.sizes()); })
       .def("weight_before_adoption", &Model::weight_before_adoption)
       .def(
@@ -172,6 +173,13 @@ void register_model(py::module_& module) {
             return compute(runtime, [&](Executor& executor) { return model.clusters(executor); });
           },
           "runtime"_a)
+      .def(
+          "extended_to",
+          [](const Model& model, const std::shared_ptr<Field>& dark, const Runtime& runtime) {
+            return compute(runtime,
+                           [&](Executor& executor) { return model.extended_to(dark, executor); });
+          },
+          "dark"_a.none(false), "runtime"_a)
       .def(
           "label",
           [](const Model& model, const Counts& cells, bool adopt_outliers, const Runtime& runtime) {

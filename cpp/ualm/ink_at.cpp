@@ -21,7 +21,8 @@ struct Adder {
 
 // With a small drop and targets all over the grid, inking their whole lines is the quicker way.
 bool suits_whole_lines(const CellTree& targets, const Field& weights, const Kernel& kernel) {
-  return targets.dims() <= 3 && kernel.peak() <= 9 && targets.size() > weights.cells.size() / 4;
+  return targets.dims() <= 3 && kernel.peak() <= 9 && targets.size() > weights.cells.size() / 4 &&
+         !Slab::suits(targets, weights.cells, kernel);
 }
 
 void ink_whole_lines(const CellTree& targets, const Field& weights, const Kernel& kernel,

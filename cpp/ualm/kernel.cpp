@@ -1,7 +1,9 @@
 #include "ualm/kernel.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 namespace inkspread::ualm {
 namespace {
@@ -10,7 +12,7 @@ constexpr Index kMaxEntries = 1 << 20;
 
 }  // namespace
 
-Kernel Kernel::drop(const std::vector<Coord>& radii) {
+Kernel Kernel::drop(const std::vector<Coord>& radii, double span) {
   Kernel kernel;
   kernel.dims_ = checked_dims(length(radii));
   if (*std::min_element(radii.begin(), radii.end()) < 1) {
@@ -22,27 +24,40 @@ Kernel Kernel::drop(const std::vector<Coord>& radii) {
     return std::floor(largest + 1 - std::sqrt(square) * (1 - 1e-14));
   };
 
-  std::vector<double> squares{0};  // the squared distance of each slice on this axis
+  double spare = span * span;
+  for (const Coord radius : radii) {
+    kernel.stretch_.push_back(largest / static_cast<double>(radius));
+    spare -= kernel.stretch_.back() * kernel.stretch_.back();
+  }
+  if (!(spare >= 0)) throw std::invalid_argument("the span is shorter than a cell's diagonal");
+
+  // For each slice on this axis, the squared distance between the cells' middles, and how much of
+  // `spare` their farthest corners use. Without a span that stays 0, so more offsets share a slice.
+  using Squares = std::pair<double, double>;
+  std::vector<Squares> squares{{0, 0}};
   for (int axis = 0; axis < kernel.dims_; ++axis) {
     const bool is_last = axis + 1 == kernel.dims_;
-    kernel.stretch_.push_back(largest / static_cast<double>(radii[axis]));
     kernel.first_row_ = length(kernel.slices_);
     const Index first_next = kernel.first_row_ + length(squares);
-    std::map<double, Index> slice_at;
-    std::vector<double> next_squares;
-    for (const double square : squares) {
+    const double stretch = kernel.stretch_[axis];
+    std::map<Squares, Index> slice_at;
+    std::vector<Squares> next_squares;
+    for (const auto& [square, corner_square] : squares) {
       Slice slice{-1, length(kernel.entries_), ink_at(square)};
       for (;; ++slice.reach) {
-        const double offset = static_cast<double>(slice.reach + 1) * kernel.stretch_[axis];
+        const double offset = static_cast<double>(slice.reach + 1) * stretch;
         const double farther = square + offset * offset;
-        if (ink_at(farther) < 1) break;
+        const double corner =
+            std::isinf(span) ? 0 : corner_square + offset * (offset + 2 * stretch);
+        if (ink_at(farther) < 1 || corner > spare) break;
         if (length(kernel.entries_) == kMaxEntries || largest > kMaxEntries) {
           throw GridTooLarge("The ink drop covers too many cells.");
         }
         auto entry = static_cast<Index>(ink_at(farther));
         if (!is_last) {
-          const auto [found, is_new] = slice_at.emplace(farther, first_next + length(slice_at));
-          if (is_new) next_squares.push_back(farther);
+          const auto [found, is_new] =
+              slice_at.emplace(Squares{farther, corner}, first_next + length(slice_at));
+          if (is_new) next_squares.emplace_back(farther, corner);
           entry = found->second;
         }
         kernel.entries_.push_back(static_cast<std::int32_t>(entry));
@@ -73,6 +88,12 @@ Kernel Kernel::adjacent(int dims, int most_axes) {
   }
   kernel.n_cells_ = kernel.moment(0);
   return kernel;
+}
+
+Coord Kernel::longest_reach() const {
+  Coord longest = 0;
+  for (const Slice& slice : slices_) longest = std::max(longest, slice.reach);
+  return longest;
 }
 
 double Kernel::moment(int power) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <limits>
 #include <stdexcept>
 #include <vector>
 
@@ -27,8 +28,10 @@ class Kernel {
     double peak;  // the most ink anywhere in it
   };
 
-  // floor(R + 1 - distance), with R the largest radius and each axis stretched to it.
-  static Kernel drop(const std::vector<Coord>& radii);
+  // floor(R + 1 - distance), with R the largest radius and each axis stretched to it. It leaves out
+  // the cells that have a point more than `span` away from some point of the middle one.
+  static Kernel drop(const std::vector<Coord>& radii,
+                     double span = std::numeric_limits<double>::infinity());
   // Ink 1 on every cell that is one step away on at most `most_axes` axes.
   static Kernel adjacent(int dims, int most_axes);
 
@@ -43,6 +46,8 @@ class Kernel {
   // By axis, the distance that one cell counts for.
   const std::vector<double>& stretch() const { return stretch_; }
   double peak() const { return slices_[0].peak; }
+  // The largest offset on any axis.
+  Coord longest_reach() const;
   double n_cells() const { return n_cells_; }
   // The sum of ink^power over the inked cells.
   double moment(int power) const;

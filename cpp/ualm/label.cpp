@@ -135,10 +135,13 @@ Regions label_components(std::shared_ptr<const Field> ink, Connectivity connecti
 
 Regions label_within_reach(std::shared_ptr<const Field> ink, const Kernel& kernel,
                            Executor& executor) {
-  Regions regions = label_components(std::move(ink), Connectivity::kFace, executor);
-  const CellTree& cells = regions.ink->cells;
   // A drop of radius 2 or more reaches these near cells, which are cheap to join first.
-  if (kernel.peak() >= 3)
+  const bool is_wide = kernel.peak() >= 3;
+  const bool has_few_axes = ink->cells.dims() <= 3;
+  const Connectivity near = is_wide && has_few_axes ? Connectivity::kFull : Connectivity::kFace;
+  Regions regions = label_components(std::move(ink), near, executor);
+  const CellTree& cells = regions.ink->cells;
+  if (is_wide && !has_few_axes)
     join_at_corners(cells, Kernel::adjacent(cells.dims(), 2), regions.of_cell, executor);
   join_at_corners(cells, kernel, regions.of_cell, executor);
   return regions;

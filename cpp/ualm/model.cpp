@@ -23,7 +23,7 @@ void fill_noise(const CellTree& cells, Buffer<Label>& regions, Executor& executo
 
 Model::Model(std::shared_ptr<const Field> weights, Kernel kernel,
              std::shared_ptr<const Regions> regions, Outliers outliers, double min_size,
-             Executor& executor, std::vector<Kernel> narrower)
+             Executor& executor, std::vector<Kernel> narrower, bool counts_adopted)
     : weights_(std::move(weights)),
       drops_(std::move(narrower)),
       regions_(std::move(regions)),
@@ -33,16 +33,25 @@ Model::Model(std::shared_ptr<const Field> weights, Kernel kernel,
   for (const Label region : regions_->of_cell) last_region = std::max(last_region, region);
   is_cluster_.resize(Index{last_region} + 1);
 
-  Buffer<Label> found = own_regions(weights_->cells, executor);
+  Members own{weights_, own_regions(weights_->cells, executor)};
+  Buffer<Label> found = own.regions;
   const std::vector<double> own_weights = weight_by_region(found);
+  std::vector<double> counted = own_weights;
+  if (counts_adopted && outliers_ != Outliers::kKeep) {
+    adopt_in_reach(weights_->cells, own, found, executor);
+    counted = weight_by_region(found);
+    // Only the cells of the regions that are now dropped have to search again.
+    relabel(found, executor, [](Label region) { return region == kNoise ? kBackground : region; });
+  }
   for (Index region = 0; region < length(own_weights); ++region) {
-    is_cluster_[region] = own_weights[region] > 0 && own_weights[region] >= min_size;
+    is_cluster_[region] = own_weights[region] > 0 && counted[region] >= min_size;
     if (is_cluster_[region]) own_weight_ += own_weights[region];
   }
   drop_small(found, executor);
 
   if (outliers_ != Outliers::kKeep) {
-    choose_members(found, executor);
+    drop_small(own.regions, executor);
+    choose_members(own.regions, executor);
     adopt(weights_->cells, found, executor);
   }
 
@@ -99,6 +108,15 @@ Regions Model::clusters(Executor& executor) const {
           values_at(labels, kept, executor)};
 }
 
+Regions Model::extended_to(std::shared_ptr<const Field> dark, Executor& executor) const {
+  Members own{weights_, own_regions(weights_->cells, executor)};
+  drop_small(own.regions, executor);
+  Buffer<Label> found = own_regions(dark->cells, executor);
+  drop_small(found, executor);
+  adopt_in_reach(dark->cells, own, found, executor);
+  return {std::move(dark), std::move(found)};
+}
+
 void Model::choose_members(const Buffer<Label>& regions, Executor& executor) {
   const auto is_member = [](Label region) { return region >= 0; };
   const Index count = std::count_if(regions.begin(), regions.end(), is_member);
@@ -125,12 +143,17 @@ void Model::drop_small(Buffer<Label>& regions, Executor& executor) const {
           [&](Label region) { return region >= 0 && !is_cluster_[region] ? kNoise : region; });
 }
 
-void Model::adopt(const CellTree& cells, Buffer<Label>& regions, Executor& executor) const {
+void Model::adopt_in_reach(const CellTree& cells, const Members& members, Buffer<Label>& regions,
+                           Executor& executor) const {
   for (const Kernel& drop : drops_) {
     fill_noise(cells, regions, executor, [&](const CellTree& strays) {
-      return adopt_by_ink(strays, members_, drop, outliers_ == Outliers::kMean, executor);
+      return adopt_by_ink(strays, members, drop, outliers_ == Outliers::kMean, executor);
     });
   }
+}
+
+void Model::adopt(const CellTree& cells, Buffer<Label>& regions, Executor& executor) const {
+  adopt_in_reach(cells, members_, regions, executor);
   if (nearest_) {
     std::replace(regions.begin(), regions.end(), kBackground, kNoise);
     fill_noise(cells, regions, executor,

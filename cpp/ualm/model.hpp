@@ -14,9 +14,11 @@ namespace inkspread::ualm {
 class Model {
  public:
   // A region becomes a cluster if its own cells hold a positive weight of `min_size` or more.
+  // With `counts_adopted`, the cells that it wins by ink in step 6 count too.
   // Cells whose region is kNoise count as not kept. Step 6 tries the `narrower` drops first.
   Model(std::shared_ptr<const Field> weights, Kernel kernel, std::shared_ptr<const Regions> regions,
-        Outliers outliers, double min_size, Executor& executor, std::vector<Kernel> narrower = {});
+        Outliers outliers, double min_size, Executor& executor, std::vector<Kernel> narrower = {},
+        bool counts_adopted = false);
 
   Index n_clusters() const { return length(sizes_); }
   const std::vector<double>& sizes() const { return sizes_; }
@@ -34,10 +36,16 @@ class Model {
   // The kept cells that belong to clusters, with their ink and their final labels.
   Regions clusters(Executor& executor) const;
 
+  // The clusters' regions on `dark`, which holds their cells and empty ones. Each of those goes to
+  // the region that would win it by ink in step 6, so it joins no two regions.
+  Regions extended_to(std::shared_ptr<const Field> dark, Executor& executor) const;
+
  private:
   Buffer<Label> own_regions(const CellTree& cells, Executor& executor) const;
   void choose_members(const Buffer<Label>& regions, Executor& executor);
   void drop_small(Buffer<Label>& regions, Executor& executor) const;
+  void adopt_in_reach(const CellTree& cells, const Members& members, Buffer<Label>& regions,
+                      Executor& executor) const;
   void adopt(const CellTree& cells, Buffer<Label>& regions, Executor& executor) const;
   void turn_into_labels(Buffer<Label>& regions, Executor& executor) const;
   std::vector<double> weight_by_region(const Buffer<Label>& regions) const;

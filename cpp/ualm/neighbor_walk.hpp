@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ualm/sieve.hpp"
+#include "ualm/slab.hpp"
 #include "ualm/tree_walk.hpp"
 
 namespace inkspread::ualm {
@@ -15,14 +16,18 @@ class NeighborSearch {
   // With `ranks`, the trees are the same one, and a target needs only cells of a lower rank.
   NeighborSearch(const CellTree& targets, const CellTree& tree, const Kernel& kernel,
                  Executor& executor, const Label* ranks = nullptr)
-      : targets_(targets), tree_(tree), kernel_(kernel) {
-    if (!Sieve::suits(targets, tree, kernel)) return;
-    sieve_.emplace(targets, tree, kernel, ranks, executor);
-    batches_.resize(executor.n_threads());
+      : targets_(targets), tree_(tree), kernel_(kernel), ranks_(ranks) {
+    if (Sieve::suits(targets, tree, kernel)) {
+      sieve_.emplace(targets, tree, kernel, ranks, executor);
+      batches_.resize(executor.n_threads());
+    } else if (Slab::suits(targets, tree, kernel)) {
+      slab_.emplace(targets, tree, kernel, executor);
+      slab_batches_.resize(executor.n_threads());
+    }
   }
 
   // For the targets [begin, end), `collector` hears add(cell of the tree, ink) for each cell
-  // covered, in rising order, and then finish(target). Targets that cover nothing may be skipped.
+  // covered, in any order, and then finish(target). Targets that cover nothing may be skipped.
   // `prune` is that of TreeWalk::follow.
   template <class Collector, class Prune>
   void run(Index begin, Index end, int worker, Collector& collector, const Prune& prune) {
@@ -31,6 +36,11 @@ class NeighborSearch {
     };
     const auto on_node = [&](int axis, Index node, Cursors& cursors) {
       prune(axis, node, cursors);
+      if (slab_ && axis == 0) {
+        const auto [first, last] = targets_.nodes_under(0, node, node + 1, 2);
+        scan_plane(std::max(first, begin), std::min(last, end), cursors, slab_batches_[worker],
+                   collector);
+      }
       if (!sieve_) return;
       const Index* children = &targets_.starts(axis + 1)[node];
       const Index n_branches = children[1] - children[0];
@@ -48,6 +58,19 @@ class NeighborSearch {
   }
 
  private:
+  // Uses up `planes`, unless the walk is cheaper for these targets.
+  template <class Collector>
+  void scan_plane(Index first, Index last, Cursors& planes, Slab::Batch& batch,
+                  Collector& collector) const {
+    if (!slab_ || planes.empty() || !slab_->load(first, last, planes, batch)) return;
+    planes.clear();
+    for (Index target = first; target < last; ++target) {
+      if (ranks_ != nullptr && ranks_[target] == 0) continue;
+      slab_->scan(target, batch, collector);
+      collector.finish(target);
+    }
+  }
+
   template <class Collector>
   void search_lines(Index first, Index last, Cursors& lines, Collector& collector) const {
     const Coord* places = targets_.coords(targets_.last_axis()).data();
@@ -74,8 +97,11 @@ class NeighborSearch {
   const CellTree& targets_;
   const CellTree& tree_;
   const Kernel& kernel_;
+  const Label* ranks_;
   std::optional<Sieve> sieve_;
   std::vector<Sieve::Batch> batches_;  // by worker
+  std::optional<Slab> slab_;
+  std::vector<Slab::Batch> slab_batches_;  // by worker
 };
 
 // Searches around all `targets`. Each task gets a copy of `collector`.

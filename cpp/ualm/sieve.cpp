@@ -30,12 +30,6 @@ INKSPREAD_INLINE inline Byte offset_between(Byte first, Byte second) {
   return static_cast<Byte>(std::abs(static_cast<std::int8_t>(first - second)));
 }
 
-Coord longest_reach(const Kernel& kernel) {
-  Coord longest = 0;
-  for (const Kernel::Slice& slice : kernel.slices()) longest = std::max(longest, slice.reach);
-  return longest;
-}
-
 // By slice, the highest cost of any offset in it.
 std::vector<Byte> slice_budgets(const Kernel& kernel) {
   // By an offset's greatest part, the highest sum of its parts; negative if there is no such
@@ -82,7 +76,7 @@ bool fit_in_bytes(const CellTree& targets, const CellTree& tree, Executor& execu
 bool Sieve::suits(const CellTree& targets, const CellTree& tree, const Kernel& kernel) {
   return tree.dims() >= 4 && targets.dims() == tree.dims() && kernel.dims() == tree.dims() &&
          kernel.n_cells() > 32 && tree.size() > 0 && targets.size() > tree.size() / 128 &&
-         longest_reach(kernel) <= kMaxReach;
+         kernel.longest_reach() <= kMaxReach;
 }
 
 Sieve::Sieve(const CellTree& targets, const CellTree& tree, const Kernel& kernel,
@@ -91,7 +85,7 @@ Sieve::Sieve(const CellTree& targets, const CellTree& tree, const Kernel& kernel
       kernel_(kernel),
       ranks_(ranks),
       bytes_are_exact_(fit_in_bytes(targets, tree, executor)),
-      reach_(static_cast<Byte>(longest_reach(kernel))),
+      reach_(static_cast<Byte>(kernel.longest_reach())),
       budget_of_slice_(slice_budgets(kernel)),
       cells_(flatten(tree, executor)),
       own_targets_(&targets == &tree ? FlatCells() : flatten(targets, executor)) {}
@@ -242,7 +236,7 @@ void Sieve::drop_lookalikes(Index target, Batch& batch) const {
   found.erase(std::remove_if(found.begin(), found.end(), is_far), found.end());
 }
 
-const std::vector<Sieve::Neighbor>& Sieve::sift(Index target, Batch& batch) const {
+const std::vector<Neighbor>& Sieve::sift(Index target, Batch& batch) const {
   batch.found_.clear();
   const Label rank = ranks_ == nullptr ? 1 : ranks_[target];
   if (rank == 0) return batch.found_;

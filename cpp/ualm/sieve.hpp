@@ -13,11 +13,6 @@ namespace inkspread::ualm {
 
 class Sieve {
  public:
-  struct Neighbor {
-    CellId cell;
-    int ink;
-  };
-
   // The cells under some cursors, side by side. One thread's scratch space.
   class alignas(64) Batch {
     friend Sieve;

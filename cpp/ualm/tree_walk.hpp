@@ -33,6 +33,12 @@ struct Cursor {
 
 using Cursors = std::vector<Cursor>;
 
+// A cell that a drop covers.
+struct Neighbor {
+  CellId cell;
+  int ink;
+};
+
 class TreeWalk {
  public:
   TreeWalk(const CellTree& tree, const Kernel& kernel)

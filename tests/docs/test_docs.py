@@ -88,6 +88,14 @@ def test_the_point_cloud_example_reads_a_file(run_script):
     assert np.load("objects.npy").tolist() == [-1] * 5000 + [0] * 500 + [-1]
 
 
+def test_the_point_cloud_example_parts_objects_at_the_given_gap(run_script):
+    rng = np.random.default_rng(0)
+    boxes = [rng.random((1000, 3)) + np.array([1.51 * place, 4, 1]) for place in range(5)]
+    np.save("scan.npy", np.vstack([rng.random((50_000, 3)) * (9, 9, 0.01), *boxes]))
+    found = run_script(ROOT / "examples/point_cloud.py", "scan.npy", "--gap", "0.5")
+    assert found.startswith("5 objects")
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=name_of
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.sparse.csgraph import connected_components
 
 
 def paper_cells(X, levels, mins, maxs):
@@ -46,15 +47,13 @@ class Reference:
         on_grid = self._on_grid(targets)
         self.ink = np.zeros(self.shape)
         np.add.at(self.ink, tuple(targets[on_grid].T), np.outer(self.weights, amounts)[on_grid])
-        least = max(self.threshold * self.ink.max(), self.min_samples * amounts.mean())
-        rank = len(self.shape) if self.connectivity == "full" else 1
-        touching = ndimage.generate_binary_structure(len(self.shape), rank)
-        components, count = ndimage.label((self.ink > 0) & (self.ink >= least), touching)
+        least = max(self.threshold * self.darkest, self.min_samples * amounts.mean())
+        dark = (self.ink > 0) & (self.ink >= least)
+        components, count = self._connect(dark)
 
-        held = np.bincount(components[tuple(self.cells.T)], self.weights, count + 1)
+        held = np.bincount(self._counted_for(components), self.weights, count + 1)
         stays = (held > 0) & (held >= (self.min_cluster_size or self.min_samples))
-        self._components = np.where(stays[components], components, 0)
-        self._own = self._components[tuple(self.cells.T)]
+        self._keep(np.where(stays[components], components, 0), dark)
         sizes = np.bincount(self._final(self.cells), self.weights, count + 1)
         ranked = [c for c in np.argsort(-sizes, kind="stable") if c > 0 and stays[c]]
         self._label = np.full(count + 1, -1)
@@ -65,6 +64,24 @@ class Reference:
     def predict(self, cells):
         return self._label[self._final(cells)]
 
+    @property
+    def darkest(self):
+        return self.ink.max()
+
+    def _connect(self, dark):
+        rank = len(self.shape) if self.connectivity == "full" else 1
+        return ndimage.label(dark, ndimage.generate_binary_structure(len(self.shape), rank))
+
+    def _counted_for(self, components):
+        """The component to whose size each row counts."""
+        return components[tuple(self.cells.T)]
+
+    def _keep(self, components, dark):
+        self._components, self._own = components, components[tuple(self.cells.T)]
+
+    def _reach(self, offsets):
+        return drop(offsets, self.radii)
+
     def _on_grid(self, cells):
         return ((cells >= 0) & (cells < self.shape)).all(axis=-1)
 
@@ -73,15 +90,20 @@ class Reference:
 
     def _component_of(self, cell):
         own = self._components[tuple(cell)] if self._on_grid(cell) else 0
-        members = self._own > 0
-        if own or self.outliers == "keep" or not members.any():
+        if own or self.outliers == "keep":
             return own
-        offsets, owners = self.cells[members] - cell, self._own[members]
-        ink, weights = drop(offsets, self.radii), self.weights[members]
+        return self._vote(cell, self._own, self.outliers == "nearest")
+
+    def _vote(self, cell, own, or_nearest=False):
+        members = own > 0
+        if not members.any():
+            return 0
+        offsets, owners = self.cells[members] - cell, own[members]
+        ink, weights = self._reach(offsets), self.weights[members]
         votes = np.bincount(owners, ink * weights)
         if self.outliers == "mean":
             votes /= np.maximum(np.bincount(owners, (ink > 0) * weights), 1e-300)
-        if votes.max() == 0 and self.outliers == "nearest":
+        if votes.max() == 0 and or_nearest:
             squares = ((offsets * (self.radii.max() / self.radii)) ** 2).sum(axis=1)
             return owners[squares == squares.min()].min()
         return votes.argmax()
@@ -116,6 +138,36 @@ class Reference:
         return min(map(tuple, np.argwhere(self.cell_labels == cluster).tolist()), key=rank)
 
 
+class OccupiedReference(Reference):
+    """With a bandwidth: only cells that hold rows join, and none over 1.5 radii apart."""
+
+    @property
+    def darkest(self):
+        return self.ink[tuple(self.cells.T)].max()
+
+    def _reach(self, offsets):
+        is_near = np.linalg.norm(np.abs(offsets) + 1, axis=-1) <= 1.5 * self.radii[0]
+        return drop(offsets, self.radii) * is_near
+
+    def _connect(self, dark):
+        cores = np.unique(self.cells[dark[tuple(self.cells.T)]], axis=0)
+        count, of_core = connected_components(self._reach(cores[:, None] - cores) > 0)
+        components = np.zeros(self.shape, int)
+        components[tuple(cores.T)] = of_core + 1
+        return components, count
+
+    def _counted_for(self, components):
+        own = components[tuple(self.cells.T)]
+        if self.outliers == "keep":
+            return own
+        return [one or self._vote(cell, own) for one, cell in zip(own, self.cells, strict=True)]
+
+    def _keep(self, components, dark):
+        super()._keep(components, dark)
+        for cell in np.argwhere(dark & (components == 0)):
+            components[tuple(cell)] = self._vote(cell, self._own)
+
+
 def paper(X, ink_radius, levels, weights=None, **options):
     """The reference for the paper's grid, and a function from rows to their cells."""
     levels, mins, maxs = np.broadcast_to(levels, X.shape[1]), X.min(axis=0), X.max(axis=0)
@@ -139,4 +191,5 @@ def endless(X, bandwidth, radius, weights=None, **options):
 
     shape = tuple(cells_of(X).max(axis=0) + radius + 1)
     weights = np.ones(len(X)) if weights is None else weights
-    return Reference(cells_of(X), shape, np.full(X.shape[1], radius), weights, **options), cells_of
+    radii = np.full(X.shape[1], radius)
+    return OccupiedReference(cells_of(X), shape, radii, weights, **options), cells_of

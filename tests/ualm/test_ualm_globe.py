@@ -52,7 +52,7 @@ def test_the_globe_is_the_plain_method_on_earth_centred_points(place, instructio
     model = UALM(bandwidth=150, threshold=0.4, coordinates="lonlat").fit(X)
     xyz = on_sphere(X) * RADIUS
     chord = 2 * RADIUS * np.sin(150 / (2 * RADIUS))
-    expected, cells_of = reference.endless(xyz, chord, 3, threshold=0.4)
+    expected, cells_of = reference.endless(xyz, chord, 5, threshold=0.4)
     assert_array_equal(model.labels_, expected.predict(cells_of(xyz)))
     assert_allclose(model.bandwidth_, 150)
     assert model.rules_.names == ["x", "y", "z"]

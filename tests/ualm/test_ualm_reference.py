@@ -43,9 +43,12 @@ def assert_agreement(model, X, expected, cells_of):
     assert_array_equal(model.predict(X), model.labels_)
     own_cells = tuple(cells_of(X).T)
     assert_array_equal(model.rules_.predict(X), expected.cell_labels[own_cells])
-    assert_array_equal(model.score_samples(X), expected.ink[own_cells] / expected.ink.max())
+    assert_array_equal(model.score_samples(X), expected.ink[own_cells] / expected.darkest)
     new = X[:60] * 1.3 + 0.01
     assert_array_equal(model.predict(new), expected.predict(cells_of(new)))
+    new = (X[:60] + X[-60:][::-1].clip(X[:60] - 0.1, X[:60] + 0.1)) / 2
+    assert_array_equal(model.predict(new), expected.predict(cells_of(new)))
+    assert_array_equal(model.rules_.predict(new), expected.cell_labels[tuple(cells_of(new).T)])
 
 
 @pytest.mark.parametrize("dims", [1, 2, 3, 4, 5])
@@ -55,7 +58,7 @@ def test_paper_grid(dims, instruction_set):
         assert_agreement(model, X, expected, cells_of)
 
 
-@pytest.mark.parametrize(("dims", "radius"), [(1, 4), (2, 3), (3, 2), (4, 2)])
+@pytest.mark.parametrize(("dims", "radius"), [(1, 4), (2, 3), (3, 3), (4, 3)])
 def test_bandwidth_and_min_samples(dims, radius, instruction_set):
     for seed in range(6):
         rng = np.random.default_rng([seed, dims])

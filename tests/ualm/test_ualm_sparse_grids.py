@@ -77,6 +77,27 @@ def test_ink_and_links_in_many_dimensions(dims, radius, side, copies_apart, inst
     assert_array_equal(model.score_samples(cells[:700] + 0.5), ink[:700] / ink.max())
 
 
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_ink_and_links_on_a_surface_with_a_wall_and_far_cells(n_threads):
+    """The planes through the wall and the far cells are walked, and the others scanned."""
+    rng = np.random.default_rng(0)
+    ground = rng.integers(0, (60, 900, 9), (20_000, 3))
+    wall = rng.integers((20, 300, 0), (23, 303, 900), (6000, 3))
+    cells = np.vstack([ground, wall, [[40, 2**40, 0], [50, 5, 2**32 + 4], [55, 5, -(2**52)]]])
+    first, second = KDTree(cells).query_pairs(3, output_type="ndarray").T
+    offsets, shape = np.abs(cells[first] - cells[second]), (len(cells),) * 2
+    drops = coo_array((np.floor(4 - np.linalg.norm(offsets, axis=1)), (first, second)), shape=shape)
+    ink = (drops + drops.T).sum(axis=1) + 4
+    near = np.linalg.norm(offsets + 1, axis=1) <= 4.5
+    links = coo_array((np.ones(near.sum()), (first[near], second[near])), shape=shape)
+
+    model = UALM(bandwidth=3, threshold=0, n_threads=n_threads).fit(cells + 0.5)
+    assert model.n_clusters_ > 100
+    assert adjusted_rand_score(connected_components(links)[1], model.labels_) == 1
+    assert_array_equal(model.score_samples(cells + 0.5), ink / ink.max())
+    assert_array_equal(model.score_samples(cells[::9] + 0.5), ink[::9] / ink.max())
+
+
 def test_a_sweep_whose_pairs_repeat_each_other_equals_single_fits():
     X = np.random.default_rng(0).normal(size=(400, 3))
     table = sweep(X, [0.02, 0.1, 0.03, 0.02], [0.01, 0.5, 0.02, 0.5], levels=20)

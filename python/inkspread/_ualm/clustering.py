@@ -12,7 +12,7 @@ from .._cached import cached_property
 from .._runtime import runtime
 from .._types import Array, Floats, Labels
 from .counting import Counted, count_block
-from .cuts import Cut, make_cut, mean_ink
+from .cuts import Cut, make_cut, make_model, mean_ink, with_empty_cells, with_joining_rule
 from .frame import Frame, advice_on_size
 from .settings import Settings
 from .tables import Table
@@ -43,11 +43,13 @@ class Clustering:
         pile: tuple[_core.Counts, ...],
         cut: Cut | None = None,
         total_weight: float | None = None,
+        keeps_rule: bool = False,
     ) -> None:
         if total_weight is None:
             total_weight = sum(counts.total() for counts in pile)
         _core.check_total_weight(total_weight)
         self.total_weight = total_weight
+        settings = settings if cut or keeps_rule else with_joining_rule(settings, frame)
         self.frame, self.settings, self.pile = frame, settings, pile
         self._given_cut = cut
         self._solution: Solution | None = None
@@ -72,9 +74,7 @@ class Clustering:
             with advice_on_size(frame, settings):
                 weights = _core.weigh(self.counts, frame.kernel, run)
                 cut = self._given_cut or make_cut(weights, frame, settings, run)
-            outliers = _core.Outliers[settings.outliers]
-            least, narrower = settings.least_cluster_weight, self._narrower_drops()
-            model = _core.Model(weights, frame.kernel, cut.regions, outliers, least, run, narrower)
+            model = make_model(weights, frame, settings, cut, self._narrower_drops(), run)
             self._solution = Solution(weights, cut, model)
         return self._solution
 
@@ -98,6 +98,15 @@ class Clustering:
             return self.solve(run)
 
     @cached_property
+    def whole_model(self) -> _core.Model:
+        """For rules and shapes. Labelling rows needs no empty cells, so they wait until now."""
+        found = self.solution
+        with self.runtime("rules_") as run:
+            return with_empty_cells(
+                found.model, found.weights, self.frame, self.settings, found.cut, run
+            )
+
+    @cached_property
     def sizes(self) -> Array:
         sizes = self.solution.model.sizes()
         return sizes.astype(np.int64) if self.counts.are_whole() else sizes
@@ -109,7 +118,7 @@ class Clustering:
         if not self.settings.has_automatic_cut and (ink := solution.cut.regions.ink().greatest()):
             return ink
         with self.runtime("score_samples") as run, advice_on_size(frame, self.settings):
-            if self._is_default or frame.inks_occupied_only:
+            if self._is_default or frame.inks_occupied_only or self.settings.joins_occupied:
                 # The drop may cover too many cells to spread, so only occupied ones are compared.
                 return float(self._ink_at(self.counts, run).max(initial=0)) or 1.0
             darkest = _core.spread_above(solution.weights, frame.grid, frame.kernel, 1.0, run)
@@ -141,7 +150,9 @@ class Clustering:
 
     def label_rows(self, adopt_outliers: bool, X: Array, run: _core.Runtime) -> tuple[Labels, int]:
         counted = count_block(self.frame, self.settings, True, X, None, run)
-        of_cell = self.solve(run).model.label(counted.counts, adopt_outliers, run)
+        adopts = adopt_outliers and self.settings.outliers != "keep"
+        model = self.solve(run).model if adopts else self.whole_model
+        of_cell = model.label(counted.counts, adopt_outliers, run)
         return counted.recorded_rows.labels(of_cell, True, run), counted.n_non_finite
 
     def score_rows(self, X: Array, run: _core.Runtime) -> tuple[Floats, int]:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from .. import _core
 from .._types import Floats, Indices, Labels
-from .frame import RECIPE_INK_RADIUS, Frame, radii_in_cells
+from .frame import RECIPE_INK_RADIUS, Frame, advice_on_size, radii_in_cells
 from .settings import Settings
 
 
@@ -28,6 +30,13 @@ class Cut:
         return Cut.from_arrays, self.to_arrays()
 
 
+def with_joining_rule(settings: Settings, frame: Frame) -> Settings:
+    """Ink runs a radius past the rows, so joining all dark cells bridges gaps of two or three.
+    The paper's grid does that; with a bandwidth, only cells that hold rows join."""
+    applies = frame.inks_occupied_only or settings.bandwidth is not None
+    return replace(settings, joins_occupied=applies and not settings.has_automatic_cut)
+
+
 def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> Cut:
     connectivity = _core.Connectivity[settings.connectivity]
     if settings.has_automatic_cut:
@@ -36,7 +45,7 @@ def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.
             weights, frame.grid, frame.kernel, connectivity, frame.inks_occupied_only, least, run
         )
         return Cut(regions, None)
-    if frame.inks_occupied_only:
+    if settings.joins_occupied:
         return _cut_occupied(weights, frame, settings, run)
     if settings.min_samples is not None:
         threshold, least_ink = None, settings.min_samples * mean_ink(frame, settings)
@@ -58,7 +67,46 @@ def _cut_occupied(
         threshold = _mean_darkness(ink) if isinstance(given, str) else given
         least_ink = threshold * ink.greatest()
     kept = _core.keep_at_least(ink, least_ink, run)
-    return Cut(_core.label_within_reach(kept, frame.kernel, run), threshold)
+    return Cut(_core.label_within_reach(kept, frame.links, run), threshold)
+
+
+def make_model(
+    weights: _core.Field,
+    frame: Frame,
+    settings: Settings,
+    cut: Cut,
+    narrower: list[_core.Kernel],
+    run: _core.Runtime,
+) -> _core.Model:
+    """Steps 4 and 6 for the kept cells."""
+    reach = frame.links if settings.joins_occupied else frame.kernel
+    outliers, least = _core.Outliers[settings.outliers], settings.least_cluster_weight
+    return _core.Model(
+        weights, reach, cut.regions, outliers, least, run, narrower, settings.joins_occupied
+    )
+
+
+def with_empty_cells(
+    model: _core.Model,
+    weights: _core.Field,
+    frame: Frame,
+    settings: Settings,
+    cut: Cut,
+    run: _core.Runtime,
+) -> _core.Model:
+    """The same clusters with their dark empty cells, without which rules would be full of holes."""
+    if not settings.joins_occupied or frame.inks_occupied_only or not len(model.sizes()):
+        return model
+    if settings.min_samples is not None:
+        least_ink = settings.min_samples * mean_ink(frame, settings)
+    else:
+        least_ink = (cut.threshold or 0.0) * cut.regions.ink().greatest()
+    with advice_on_size(frame, settings):
+        dark = _core.spread(weights, frame.grid, frame.kernel, least_ink, run)
+    regions = model.extended_to(dark, run)
+    whole = _core.Model(weights, frame.links, regions, _core.Outliers[settings.outliers], 0, run)
+    # In an edited file, the kept cells need not be the dark ones.
+    return whole if np.array_equal(whole.sizes(), model.sizes()) else model
 
 
 def mean_ink(frame: Frame, settings: Settings) -> float:

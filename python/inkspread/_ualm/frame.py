@@ -13,6 +13,8 @@ from .settings import MAX_LEVELS, Bounds, Settings
 
 # The radius at which the paper's recipes start.
 RECIPE_INK_RADIUS = 0.05
+# On an endless grid, the widest empty gap that a cluster may cross, in radii.
+WIDEST_GAP = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,15 @@ class Frame:
     @cached_property
     def kernel(self) -> _core.Kernel:
         return _core.Kernel(self.radii)
+
+    @cached_property
+    def links(self) -> _core.Kernel:
+        """The drop, without the cells whose rows could be over `WIDEST_GAP` from the middle's."""
+        span = WIDEST_GAP * max(self.radii)
+        # Cells that touch must stay linked, which a coarse grid or many axes rule out.
+        if self.inks_occupied_only or 2 * math.sqrt(len(self.radii)) > span:
+            return self.kernel
+        return _core.Kernel(self.radii, span)
 
     @property
     def cell_widths(self) -> tuple[float, ...]:
@@ -76,7 +87,7 @@ def spanning_frame(settings: Settings, span: Bounds) -> Frame:
 
 def radius_in_cells(dims: int) -> int:
     """On an endless grid, where the radius sets the size of a cell."""
-    return {1: 4, 2: 3}.get(dims, 2 if dims <= 8 else 3)
+    return 4 if dims == 1 else 2 if 5 <= dims <= 8 else 3
 
 
 def fixed_frame(settings: Settings) -> Frame | None:
@@ -89,8 +100,8 @@ def fixed_frame(settings: Settings) -> Frame | None:
     if settings.coordinates:
         bandwidth = (chord(bandwidth[0]),) * 3
     dims = len(bandwidth)
-    # The globe is a surface, and a coarser drop would cover it differently from place to place.
-    radius = radius_in_cells(2 if settings.coordinates else dims)
+    # The globe cuts the cells at a slant, so it takes finer ones to count a disc as closely.
+    radius = 5 if settings.coordinates else radius_in_cells(dims)
     widths = tuple(one / radius for one in bandwidth)
     return Frame((0.0,) * dims, widths, (0,) * dims, (radius,) * dims)
 

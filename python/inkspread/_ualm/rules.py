@@ -30,7 +30,7 @@ class Rules:
         self, clustering: Clustering, names: list[str], predict: Callable[[ArrayLike], Labels]
     ) -> None:
         self.names, self._predict = names, predict
-        model, grid = clustering.solution.model, clustering.frame.grid
+        model, grid = clustering.whole_model, clustering.frame.grid
         with clustering.runtime("rules_") as run:
             boxes = model.rules(run)
             self.clusters: Labels = boxes[:, 0].astype(np.int32)

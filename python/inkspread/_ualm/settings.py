@@ -40,6 +40,8 @@ class Settings:
     coordinates: str | None
     n_threads: int | None
     verbose: bool
+    # No parameter: `Clustering` sets it when it cuts, and a saved cut keeps the rule that made it.
+    joins_occupied: bool = False
 
     @property
     def has_automatic_radius(self) -> bool:
@@ -80,6 +82,7 @@ def check_settings(params: Mapping[str, Any], n_columns: int) -> Settings:
         coordinates=params["coordinates"],
         n_threads=params["n_threads"],
         verbose=bool(params["verbose"]),
+        joins_occupied=bool(params.get("joins_occupied")),
     )
     _check_combination(settings, n_columns)
     return settings

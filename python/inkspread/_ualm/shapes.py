@@ -18,7 +18,7 @@ class Shapes:
     @cached_property
     def _paths_and_centers(self) -> tuple[list[Indices], Indices]:
         policy = _core.CenterPolicy[self._clustering.settings.center_policy]
-        model = self._clustering.solution.model
+        model = self._clustering.whole_model
         with self._clustering.runtime("narrow_paths") as run:
             return model.narrow_paths(policy, run)
 

@@ -2,6 +2,7 @@
 
 from .. import _core
 from .clustering import Clustering
+from .cuts import with_joining_rule
 from .frame import Frame, advice_on_size, fixed_frame
 from .settings import Settings
 
@@ -20,7 +21,14 @@ def extended(
 ) -> Clustering:
     pile = (*earlier.pile, counts) if earlier else (counts,)
     total_weight = counts.total() + (earlier.total_weight if earlier else 0)
-    return Clustering(frame, settings, _compacted(pile, run), total_weight=total_weight)
+    keeps_rule = earlier is not None and _has_earlier_rule(earlier)
+    return Clustering(frame, settings, _compacted(pile, run), None, total_weight, keeps_rule)
+
+
+def _has_earlier_rule(saved: Clustering) -> bool:
+    """Release 0.1 joined all dark cells. Its streams go on so, or one row would change them all."""
+    is_current = saved.settings == with_joining_rule(saved.settings, saved.frame)
+    return not is_current and not saved.frame.inks_occupied_only
 
 
 def _compacted(pile: tuple[_core.Counts, ...], run: _core.Runtime) -> tuple[_core.Counts, ...]:
@@ -55,5 +63,8 @@ def shared_frame(settings: Settings, earlier: list[Clustering]) -> Frame:
             raise ValueError(f"The grids do not match: {'; '.join(differences)}.")
     # Equal parameters, so only a model saved by another version can differ, and it keeps its grid.
     if len({other.frame for other in earlier}) > 1:
-        raise ValueError(f"The grids do not match: {earlier[0].frame} against {earlier[1].frame}.")
+        raise ValueError(
+            f"The grids do not match: {earlier[0].frame} against {earlier[1].frame}. One model was "
+            "saved by another release; add the new rows to that one with partial_fit."
+        )
     return earlier[0].frame if earlier else frame
