@@ -5,6 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+# Sets of the open suite that played no part in the design of the cluster tree.
+HELD_OUT = {
+    *("fcps/hepta", "fcps/target", "graves/line", "graves/ring", "graves/zigzag_noisy"),
+    *("other/chameleon_t5_8k", "other/iris5", "sipu/a2", "sipu/d31", "sipu/unbalance"),
+    *("wut/graph", "wut/mk4", "wut/stripes"),
+}
+
 
 def data_folder():
     if "INKSPREAD_DATA" not in os.environ:
@@ -22,6 +29,24 @@ def blobs(n_rows, n_columns, seed=0):
     X[noise] = rng.random((noise.sum(), n_columns))
     truth[noise] = -1
     return X, truth
+
+
+def spots(seed=0):
+    """10,000 Gaussian spots of 30 rows among 300,000 uniform rows, and the truth."""
+    rng = np.random.default_rng(seed)
+    truth = np.r_[np.repeat(np.arange(10_000), 30), np.full(300_000, -1)]
+    X = rng.uniform(0, 60_000, (len(truth), 2))
+    X[:300_000] = rng.normal(rng.uniform(0, 60_000, (10_000, 2))[truth[:300_000]], 20)
+    order = rng.permutation(len(X))
+    return X[order], truth[order]
+
+
+def wide(n_rows, seed=0):
+    """20 Gaussians in 30 float32 columns of falling spread, and the truth."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(20, size=n_rows)
+    X = rng.standard_normal((n_rows, 30), np.float32) * np.geomspace(1.5, 0.5, 30, dtype="f")
+    return X + rng.normal(0, 1.2, (20, 30)).astype("f")[truth], truth
 
 
 def suite_set(name):
@@ -42,9 +67,11 @@ def open_suite():
             yield name, X, references
 
 
-def is_held_out(position):
-    """Every third set of the open suite is kept out of all tuning."""
-    return position % 3 == 2
+def field_suite():
+    """Yield "domain/name", X and the truth, in which -1 is background and -2 is unlabelled."""
+    for path in sorted((data_folder() / "field").glob("*/*.npz")):
+        with np.load(path) as arrays:
+            yield f"{path.parent.name}/{path.stem}", arrays["X"], arrays["y"]
 
 
 def real_set(name):

@@ -79,11 +79,11 @@ def stream(params, rate_in_memory):
 
 
 def mapped_file():
-    """A 3.2 GB file under a 1.5 GB cap on the memory that the process may allocate."""
+    """A 3.2 GB file under a 2.3 GB cap on the memory that the process may allocate."""
     with tempfile.TemporaryFile() as file:
         for chunk in jittered_chunks(200, np.float64):
             chunk.tofile(file)
-        resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
+        resource.setrlimit(resource.RLIMIT_DATA, (2_300_000_000,) * 2)
         X = np.memmap(file, np.float64, "r", shape=(2 * 10**8, 2))
         start = time.perf_counter()
         labels = UALM().fit_predict(X)
@@ -105,6 +105,9 @@ def dask_block(params, n_rows):
             summary = summarize(X, None, run)
             sizes.append(len(pickle.dumps(summary)))
             return summary
+
+        def map(self, _per_row, _dtype, _run):
+            return np.empty(0, np.int32), 0
 
     with runtime(1, False, "") as run:
         settings = check_settings(UALM(**params).get_params(), 2)
@@ -130,7 +133,7 @@ def main():
     }.items():
         rate = in_own_process(lambda params=params: whole_rate(params))
         report(f"10^9 rows in chunks of 10^6, {name}", stream, params, rate)
-    report("2 x 10^8 mapped rows under a 1.5 GB cap, defaults", mapped_file)
+    report("2 x 10^8 mapped rows under a 2.3 GB cap, defaults", mapped_file)
     for n_rows in (10**6, 10**7):
         for name, params in settings.items():
             report(f"one Dask block of {n_rows:,} rows, {name}", dask_block, params, n_rows)

@@ -6,10 +6,20 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 
+def _alone(labels):
+    return np.where(labels < 0, labels.max() + 1 + np.arange(len(labels)), labels)
+
+
 def score(reference, labels):
     """ARI over the rows that the reference labels; each row that we call noise stands alone."""
-    labels = np.where(labels < 0, labels.max() + 1 + np.arange(len(labels)), labels)
-    return adjusted_rand_score(reference[reference >= 0], labels[reference >= 0])
+    return adjusted_rand_score(reference[reference >= 0], _alone(labels)[reference >= 0])
+
+
+def field_score(reference, labels):
+    """The mean of mean F1 and of an ARI in which background rows, and our noise, stand alone."""
+    reference, labels = reference[reference > -2], labels[reference > -2]
+    agreement = adjusted_rand_score(_alone(reference), _alone(labels))
+    return (agreement + mean_f1(reference, labels)) / 2
 
 
 def mean_f1(reference, labels):

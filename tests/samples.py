@@ -14,6 +14,19 @@ def mixture(rng, n_rows, n_columns):
     return X
 
 
+def gaussians(centers, widths, sizes, seed=0):
+    """Round blobs and their labels. `seed` may be a generator."""
+    centers = np.asarray(centers, float)
+    truth = np.repeat(np.arange(len(centers)), sizes)
+    widths = np.broadcast_to(widths, len(centers))[truth, None]
+    noise = np.random.default_rng(seed).normal(size=(len(truth), centers.shape[1]))
+    return centers[truth] + widths * noise, truth
+
+
+def lattice(side, n_columns=2):
+    return np.indices((side,) * n_columns).reshape(n_columns, -1).T
+
+
 def two_blobs(n_rows=600, n_columns=2, seed=0):
     """Blobs of deviation 1 around 0 and 20, the first larger, and their labels."""
     truth = (np.arange(n_rows) % 5 < 2).astype(np.int32)

@@ -11,6 +11,7 @@ def test_includes_point_one_way():
         folder = path.relative_to(CORE).parts[0]
         if folder != "bindings":
             text = path.read_text(encoding="utf-8")
-            allowed = {"base"} if folder == "base" else {"base", "neighbors", folder}
+            floors = ["base", "neighbors", "density"]
+            allowed = {*floors[: floors.index(folder) if folder in floors else None], folder}
             assert set(re.findall(r'#include "(\w+)/', text)) <= allowed, path
             assert not re.search(r"#include <(pybind11|Python)", text), path

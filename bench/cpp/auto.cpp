@@ -1,11 +1,9 @@
 // Each step of UALM's automatic mode alone, on 10^6 rows in 2 and 3 dimensions.
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
-
-#include "ualm/auto/frame.hpp"
-#include "ualm/auto/painting.hpp"
-#include "ualm/auto/place_labels.hpp"
+#include "density/merging.hpp"
+#include "ualm/auto/cell_clusters.hpp"
+#include "ualm/auto/fine_grid.hpp"
 #include "ualm/auto/survey.hpp"
 #include "ualm/quantize.hpp"
 #include "workloads.hpp"
@@ -20,8 +18,11 @@ constexpr Index kRows = 1'000'000;
 struct AutoSteps {
   explicit AutoSteps(int dims) : dims(dims) {}
 
-  Frame choose() {
-    return choose_frame(Rows::row_major(sample.data(), kSurveySize, dims), false, executor);
+  FineGrid choose() {
+    return choose_fine_grid(Rows::row_major(sample.data(), kSurveySize, dims), false, executor);
+  }
+  density::ClusterTree grow() {
+    return cluster_cells(counts, fine.steps, fine.n_distinct, {}, executor);
   }
 
   int dims;
@@ -29,19 +30,17 @@ struct AutoSteps {
   std::vector<double> values = blobs(kRows, dims);
   Source source{Rows::row_major(values.data(), kRows, dims), nullptr, {}, {}};
   Buffer<double> sample = survey(source, executor);
-  Frame frame = choose();
-  Grid grid = make_grid(frame.origins, frame.widths, std::vector<Coord>(dims, 0));
+  FineGrid fine = choose();
+  Grid grid = make_grid(fine.origins, fine.widths, std::vector<Coord>(dims, 0));
   Counts counts = quantize(source, grid, nullptr, executor).counts;
-  Patches patches = gather_patches(counts, frame, executor);
-  Landscape landscape{patches, executor};
-  Buffer<Label> labels = label_places(landscape, 0, executor);
+  density::ClusterTree tree = grow();
 };
 
 template <class Step>
 void automatic(benchmark::State& state, Step step) {
   AutoSteps steps(static_cast<int>(state.range(0)));
   // Two of the nine blobs may overlap.
-  const Label n_clusters = *std::max_element(steps.labels.begin(), steps.labels.end()) + 1;
+  const Index n_clusters = steps.tree.hierarchy.n_default;
   if (n_clusters < 7 || n_clusters > 9) state.SkipWithError("the blobs were not found");
   while (state.KeepRunning()) benchmark::DoNotOptimize(step(steps));
 }
@@ -53,11 +52,10 @@ void automatic(benchmark::State& state, Step step) {
       ->Unit(benchmark::kMillisecond)
 
 AUTO_STEP(survey, survey(s.source, s.executor));
-AUTO_STEP(frame, s.choose());
-AUTO_STEP(patches, gather_patches(s.counts, s.frame, s.executor));
-AUTO_STEP(landscape, Landscape(s.patches, s.executor));
-AUTO_STEP(labels, label_places(s.landscape, 0, s.executor));
-AUTO_STEP(painting, paint_clusters(s.counts, s.patches, s.landscape, s.labels, s.executor));
+AUTO_STEP(fine_grid, s.choose());
+AUTO_STEP(graph, density::build_graph(s.tree.points.tree, density::kGraphNeighbors, s.executor));
+AUTO_STEP(whole_tree, s.grow());
+AUTO_STEP(coarsening, choose_coarsening(s.tree, s.executor));
 
 }  // namespace
 }  // namespace inkspread::bench

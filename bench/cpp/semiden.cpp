@@ -13,7 +13,7 @@ void density_levels(benchmark::State& state, Algorithm algorithm) {
   const std::vector<double> values = blobs(kRows, 2);
   Executor executor(kThreads);
   const semiden::Sites sites =
-      semiden::find_sites(Rows::row_major(values.data(), kRows, 2), {{1, 1}}, 10, executor);
+      semiden::find_sites(Rows::row_major(values.data(), kRows, 2), {{1, 1}}, 10, true, executor);
   for ([[maybe_unused]] auto _ : state) {
     const auto levels = semiden::find_density_levels(sites, algorithm, executor);
     if (length(levels.eps) < 2 || levels.eps.front() >= levels.eps.back()) {
@@ -28,7 +28,7 @@ void fit_semiden(benchmark::State& state, Algorithm algorithm) {
   for ([[maybe_unused]] auto _ : state) {
     const semiden::Fit fit = semiden::fit(Rows::row_major(values.data(), kRows, 2), {},
                                           {{}, {}, algorithm, {1, 1}}, executor);
-    if (length(fit.cluster_sizes) < 2) state.SkipWithError("the blobs were not found");
+    if (length(fit.densest_rows) < 2) state.SkipWithError("the blobs were not found");
   }
 }
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench.constraints import random_pairs, semiden
-from bench.datasets import is_held_out, open_suite
+from bench.datasets import HELD_OUT, open_suite
 from bench.scores import noise_found, score
 
 MULTI_DENSITY = {
@@ -34,7 +34,7 @@ def main():
         ("paper", semiden(algorithm="paper"), 100, 0, 1),
     ]
     sets = list(open_suite())
-    held_out = np.array([is_held_out(position) for position in range(len(sets))])
+    held_out = np.array([name in HELD_OUT for name, _, _ in sets])
     multi = np.array([name in MULTI_DENSITY for name, _, _ in sets])
     print("| method | pairs | wrong | all | tuning | held out | multi-density | noise found |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")

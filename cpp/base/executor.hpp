@@ -96,6 +96,14 @@ class Executor {
   std::vector<std::thread> helpers_;
 };
 
+// Calls step(i) for i in [0, count), on all threads.
+template <class Step>
+void in_parallel(Index count, Executor& executor, Step&& step) {
+  executor.for_each_range(count, 1 << 11, [&](Index begin, Index end, int) {
+    for (Index i = begin; i < end; ++i) step(i);
+  });
+}
+
 // Calls step(i) for i in [0, count), in order, and stays open to Ctrl-C.
 template <class Step>
 void in_order(Index count, Executor& executor, Step&& step) {

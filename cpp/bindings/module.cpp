@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   register_ualm_rows(module);
   register_ualm_cells(module);
   register_ualm_auto(module);
+  register_density(module);
   register_semiden(module);
   register_dbscan(module);
   register_kmeans(module);

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "bindings/areas.hpp"
-#include "bindings/convert.hpp"
+#include "bindings/density.hpp"
 #include "semiden/fit.hpp"
 
 namespace inkspread::bindings {
@@ -12,7 +12,7 @@ using semiden::Predictor;
 py::dict fit(const py::array& table, const Array<Index>& must_link, const Array<Index>& cannot_link,
              const Array<semiden::ClassId>& classes, const Array<double>& feature_weights,
              std::optional<Index> n_neighbors, std::optional<Index> min_cluster_size,
-             bool as_published, const Runtime& runtime) {
+             bool as_published, bool is_cosine, const Runtime& runtime) {
   const Rows rows = view_rows(table);
   const semiden::Knowledge knowledge{copy_as<std::vector<Index>>(must_link),
                                      copy_as<std::vector<Index>>(cannot_link),
@@ -20,32 +20,35 @@ py::dict fit(const py::array& table, const Array<Index>& must_link, const Array<
   const semiden::Settings settings{
       n_neighbors, min_cluster_size,
       as_published ? semiden::Algorithm::kPaper : semiden::Algorithm::kRobust,
-      copy_as<std::vector<double>>(feature_weights)};
+      copy_as<std::vector<double>>(feature_weights), is_cosine};
   semiden::Fit result = compute(runtime, [&](Executor& executor) {
     return semiden::fit(rows, knowledge, settings, executor);
   });
-  const Index n_clusters = length(result.cluster_sizes);
+  const Index n_clusters = length(result.densest_rows);
   py::dict parts;
   parts["labels"] = to_numpy(std::move(result.labels));
   parts["density"] = to_numpy(std::move(result.density));
   parts["density_levels"] = to_numpy(std::move(result.levels));
   parts["eps"] = to_numpy(std::move(result.eps));
-  parts["cluster_sizes"] = to_numpy(std::move(result.cluster_sizes));
-  parts["cluster_centers"] =
-      to_numpy(std::move(result.cluster_centers), {n_clusters, rows.n_columns});
-  parts["cluster_bounds"] =
-      to_numpy(std::move(result.cluster_bounds), {n_clusters, 2, rows.n_columns});
+  parts["densest_rows"] = to_numpy(std::move(result.densest_rows));
+  parts["bounds"] = to_numpy(std::move(result.bounds), {n_clusters, 2, rows.n_columns});
   parts["n_neighbors"] = result.n_neighbors;
   parts["n_non_finite"] = result.n_non_finite;
   parts["predictor"] = std::move(result.predictor);
+  if (result.robust) {
+    parts["tree"] = export_tree(std::move(result.robust->tree), result.robust->copied_points);
+    parts["weights"] = to_numpy(std::move(result.robust->weights));
+    parts["n_least"] = result.robust->n_least;
+  }
   return parts;
 }
 
 Predictor restore(const py::array& table, const std::optional<Array<Site>>& middles,
                   const Array<Label>& labels, const Array<double>& reach,
-                  const Array<double>& feature_weights, double scale, const Runtime& runtime) {
+                  const Array<double>& feature_weights, double scale, bool is_cosine,
+                  const Runtime& runtime) {
   const Rows sites = view_rows(table);
-  semiden::Frame frame{copy_as<std::vector<double>>(feature_weights), scale};
+  semiden::Frame frame{copy_as<std::vector<double>>(feature_weights), scale, is_cosine};
   std::optional<Buffer<Site>> shape;
   if (middles) shape = copy_as<Buffer<Site>>(*middles);
   const Label* first_label = labels.data();
@@ -90,14 +93,16 @@ py::tuple predict(const Predictor& predictor, const py::array& table, const Runt
 }  // namespace
 
 void register_semiden(py::module_& module) {
-  py::class_<Predictor>(module, "SemiDenPredictor")
+  py::class_<Predictor>(module, "Predictor")
       .def(py::init(&restore), py::arg("sites"), py::arg("middles"), py::arg("labels"),
-           py::arg("reach"), py::arg("feature_weights"), py::arg("scale"), py::arg("runtime"))
+           py::arg("reach"), py::arg("feature_weights"), py::arg("scale"), py::arg("is_cosine"),
+           py::arg("runtime"))
       .def("export_arrays", &export_arrays)
       .def("predict", &predict, py::arg("X"), py::arg("runtime"));
   module.def("fit_semiden", &fit, py::arg("X"), py::arg("must_link"), py::arg("cannot_link"),
              py::arg("classes"), py::arg("feature_weights"), py::arg("n_neighbors"),
-             py::arg("min_cluster_size"), py::arg("as_published"), py::arg("runtime"));
+             py::arg("min_cluster_size"), py::arg("as_published"), py::arg("is_cosine"),
+             py::arg("runtime"));
 }
 
 }  // namespace inkspread::bindings

@@ -1,9 +1,10 @@
-// UALM's automatic choices: the survey, the fine grid, the clusters on it, and cuts at one radius.
+// UALM's automatic choices: the survey, the fine grid, and the clusters on it.
 #include "bindings/areas.hpp"
+#include "bindings/density.hpp"
 #include "bindings/ualm_convert.hpp"
-#include "ualm/auto/automatic.hpp"
-#include "ualm/auto/frame.hpp"
-#include "ualm/auto/peaks.hpp"
+#include "ualm/auto/cell_clusters.hpp"
+#include "ualm/auto/fine_grid.hpp"
+#include "ualm/auto/painting.hpp"
 #include "ualm/auto/survey.hpp"
 
 namespace inkspread::bindings {
@@ -12,7 +13,7 @@ namespace {
 using namespace ualm;
 using namespace py::literals;
 
-void register_frame(py::module_& module) {
+void register_fine_grid(py::module_& module) {
   module.def(
       "survey",
       [](const OwnedSource& source, const Runtime& runtime) {
@@ -22,52 +23,52 @@ void register_frame(py::module_& module) {
       },
       "source"_a, "runtime"_a);
 
-  py::class_<Frame>(module, "FineFrame")
+  py::class_<FineGrid>(module, "FineGrid")
       .def(py::init([](const Array<double>& sample, bool cubic, const Runtime& runtime) {
              const Rows rows = view_rows(sample);
-             return compute(
-                 runtime, [&](Executor& executor) { return choose_frame(rows, cubic, executor); });
+             return compute(runtime, [&](Executor& executor) {
+               return choose_fine_grid(rows, cubic, executor);
+             });
            }),
            "sample"_a, "cubic"_a, "runtime"_a)
-      .def_readonly("origins", &Frame::origins)
-      .def_readonly("widths", &Frame::widths);
+      .def_readonly("origins", &FineGrid::origins)
+      .def_readonly("widths", &FineGrid::widths)
+      .def_readonly("steps", &FineGrid::steps)
+      .def_readonly("n_distinct", &FineGrid::n_distinct);
 }
 
 }  // namespace
 
 void register_ualm_auto(py::module_& module) {
-  register_frame(module);
+  register_fine_grid(module);
 
   module.def(
-      "find_clusters",
-      [](const Counts& counts, const Frame& frame, double least_weight, const Runtime& runtime) {
-        Painting found = compute(runtime, [&](Executor& executor) {
-          return find_clusters(counts, frame, least_weight, executor);
+      "cluster_cells",
+      [](const Counts& counts, const std::vector<double>& steps, double n_distinct,
+         std::optional<double> least_weight, const Runtime& runtime) {
+        if (counts.size() == 0) throw std::invalid_argument("there are no cells to cluster");
+        auto [coarsening, tree] = compute(runtime, [&](Executor& executor) {
+          auto found = cluster_cells(counts, steps, n_distinct, {{}, least_weight}, executor);
+          const double width = choose_coarsening(found, executor);
+          return std::pair(width, std::move(found));
         });
-        return py::make_tuple(found.coarsening, found.radius, std::move(found.regions));
+        py::dict arrays = export_tree(std::move(tree));
+        arrays["coarsening"] = coarsening;
+        return arrays;
       },
-      "counts"_a, "frame"_a, "least_weight"_a, "runtime"_a);
+      "counts"_a, "steps"_a, "n_distinct"_a, "least_weight"_a, "runtime"_a);
 
   module.def(
-      "choose_radius",
-      [](const Counts& counts, const Frame& frame, double min_samples, const Runtime& runtime) {
-        return compute(runtime, [&](Executor& executor) {
-          return choose_radius(counts, frame, min_samples, executor);
-        });
+      "paint_cells",
+      [](const Counts& occupied, const Array<double>& points, const Array<double>& radii,
+         const Runtime& runtime) {
+        const auto by_point = to_buffer(radii, points.size() / occupied.cells.width);
+        const double* first = points.data();
+        return to_numpy(compute(runtime, [&](Executor& executor) {
+          return paint_cells(occupied, first, by_point, executor);
+        }));
       },
-      "counts"_a, "frame"_a, "min_samples"_a, "runtime"_a);
-
-  module.def(
-      "cut_at_peaks",
-      [](const Field& weights, const Grid& grid, const Kernel& kernel, Connectivity connectivity,
-         bool occupied_only, double least_weight, const Runtime& runtime) {
-        return compute(runtime, [&](Executor& executor) {
-          return cut_at_peaks(weights, grid, kernel, connectivity, occupied_only, least_weight,
-                              executor);
-        });
-      },
-      "weights"_a, "grid"_a, "kernel"_a, "connectivity"_a, "occupied_only"_a, "least_weight"_a,
-      "runtime"_a);
+      "occupied"_a, "points"_a, "radii"_a, "runtime"_a);
 }
 
 }  // namespace inkspread::bindings

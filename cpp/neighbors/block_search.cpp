@@ -30,8 +30,8 @@ class alignas(64) BlockSearch {
       lists_.emplace_back(k, &piles_[i * capacity], capacity);
   }
 
-  INKSPREAD_INLINE void run(NodeId leaf, Neighbors& neighbors, Executor& executor) {
-    const Index count = start(leaf);
+  INKSPREAD_INLINE void run(NodeId leaf, Index scope, Neighbors& neighbors, Executor& executor) {
+    const Index count = start(leaf, scope);
     for (Index step = 1; !pending_.empty(); ++step) {
       if (step % 32 == 0) executor.checkpoint();
       const Visit visit = pending_.back();
@@ -65,7 +65,7 @@ class alignas(64) BlockSearch {
   INKSPREAD_INLINE const double* point(Index query) const { return &points_[query * pitch()]; }
 
   // The leaf itself comes first, then the siblings of its ancestors, nearest first.
-  Index start(NodeId leaf) {
+  Index start(NodeId leaf, Index scope) {
     const Site first = tree_.nodes()[leaf].begin;
     const Index count = tree_.nodes()[leaf].end - first;
     interested_.resize(std::max(length(interested_), count));
@@ -76,8 +76,10 @@ class alignas(64) BlockSearch {
       interested_[query] = query;
     }
     pending_.assign(1, {leaf, 0, count});
-    for (NodeId id = leaf; id != 0; id = tree_.nodes()[id].parent)
+    for (NodeId id = leaf; id != 0; id = tree_.nodes()[id].parent) {
+      if (tree_.nodes()[id].end - tree_.nodes()[id].begin >= scope) break;
       pending_.push_back({KdTree::sibling(id), 0, count});
+    }
     std::reverse(pending_.begin(), pending_.end());
     return count;
   }
@@ -191,23 +193,24 @@ class alignas(64) BlockSearch {
 };
 
 template <int kWidth>
-void search_all(const KdTree& tree, Neighbors& neighbors, Executor& executor) {
+void search_all(const KdTree& tree, Index scope, Neighbors& neighbors, Executor& executor) {
   const Sketch sketch(tree, executor);
   std::vector<std::optional<BlockSearch<kWidth>>> searches(executor.n_threads());
   executor.for_each_task(length(tree.leaves()), [&](Index position, int worker) {
     auto& search = searches[worker];
     if (!search) search.emplace(tree, sketch, neighbors.k);
-    vectorized([&]()
-                   INKSPREAD_INLINE { search->run(tree.leaves()[position], neighbors, executor); });
+    vectorized([&]() INKSPREAD_INLINE {
+      search->run(tree.leaves()[position], scope, neighbors, executor);
+    });
   });
 }
 
 }  // namespace
 
-void search_by_blocks(const KdTree& tree, Neighbors& neighbors, Executor& executor) {
+void search_by_blocks(const KdTree& tree, Index scope, Neighbors& neighbors, Executor& executor) {
   constexpr std::array kByWidth{search_all<4>, search_all<5>, search_all<6>,
                                 search_all<7>, search_all<8>, search_all<0>};
-  kByWidth.at(std::min<Index>(tree.n_columns(), 9) - 4)(tree, neighbors, executor);
+  kByWidth.at(std::min<Index>(tree.n_columns(), 9) - 4)(tree, scope, neighbors, executor);
 }
 
 }  // namespace inkspread

@@ -83,6 +83,16 @@ class KdTree {
   // The least value in each column, then the greatest.
   const double* box(Index node) const { return boxes_.data() + node * 2 * n_columns(); }
 
+  double side(Index node, Index column) const {
+    return box(node)[n_columns() + column] - box(node)[column];
+  }
+  double longest_side(Index node) const {
+    double longest = 0;
+    for (Index column = 0; column < n_columns(); ++column)
+      longest = std::max(longest, side(node, column));
+    return longest;
+  }
+
   // A leaf near `point`, from which to start a walk.
   NodeId leaf_near(const double* point) const;
   // The same for points [begin, end), which descend side by side so that their waits overlap.

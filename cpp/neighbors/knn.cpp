@@ -42,14 +42,14 @@ void search_by_walks(const KdTree& tree, Index first_leaf, Index last_leaf, Neig
 
 }  // namespace
 
-Neighbors nearest_neighbors(const KdTree& tree, Index k, Executor& executor) {
+Neighbors nearest_neighbors(const KdTree& tree, Index k, Executor& executor, Index scope) {
   Neighbors neighbors;
   neighbors.k = std::max<Index>(0, std::min(k, tree.size() - 1));
   if (neighbors.k == 0) return neighbors;
   neighbors.sites.resize(tree.size() * neighbors.k);
   neighbors.distances.resize(tree.size() * neighbors.k);
   if (tree.n_columns() > kMostColumnsToWalk) {
-    search_by_blocks(tree, neighbors, executor);
+    search_by_blocks(tree, std::max(scope, k + 1), neighbors, executor);
   } else {
     executor.for_each_range(length(tree.leaves()), 16, [&](Index begin, Index end, int) {
       search_by_walks(tree, begin, end, neighbors, executor);

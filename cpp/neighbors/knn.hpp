@@ -16,7 +16,9 @@ struct Neighbors {
   const double* distances_of(Index site) const { return distances.data() + site * k; }
 };
 
-// Exact. k is lowered to the number of other sites if there are too few.
-Neighbors nearest_neighbors(const KdTree& tree, Index k, Executor& executor);
+// k is lowered to the number of other sites if there are too few. The search is exact unless
+// `scope` is given: above 3 columns it then keeps to the least subtree that has that many sites.
+Neighbors nearest_neighbors(const KdTree& tree, Index k, Executor& executor,
+                            Index scope = KdTree::kMaxPoints);
 
 }  // namespace inkspread

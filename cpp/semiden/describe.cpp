@@ -24,15 +24,15 @@ std::vector<double> find_bounds(const Rows& rows, const Buffer<Label>& labels, I
   return bounds;
 }
 
-std::vector<double> find_centers(const Rows& rows, const Buffer<Label>& labels, Index n_clusters,
-                                 const Buffer<double>& density, const Sites& sites,
-                                 Executor& executor) {
+std::vector<Index> find_densest(const Buffer<Label>& labels, Index n_clusters,
+                                const Buffer<double>& density, const Sites& sites,
+                                Executor& executor) {
   std::vector<double> least(n_clusters, kInfinity);
   std::vector<Index> densest(n_clusters, -1);
   const auto standing = [&](Index row) {
     return std::pair(-sites.repeats[sites.of_row[row]], sites.of_row[row]);
   };
-  in_order(rows.n_rows, executor, [&](Index row) {
+  in_order(length(labels), executor, [&](Index row) {
     const Label label = labels[row];
     if (label == kNoise || density[row] > least[label]) return;
     const bool is_tied = density[row] == least[label] && densest[label] >= 0;
@@ -40,12 +40,7 @@ std::vector<double> find_centers(const Rows& rows, const Buffer<Label>& labels, 
     least[label] = density[row];
     densest[label] = row;
   });
-  std::vector<double> centers;
-  for (const Index row : densest) {
-    for (Index column = 0; column < rows.n_columns; ++column)
-      centers.push_back(rows.at(row, column));
-  }
-  return centers;
+  return densest;
 }
 
 }  // namespace inkspread::semiden

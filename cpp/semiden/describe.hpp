@@ -12,8 +12,8 @@ std::vector<double> find_bounds(const Rows& rows, const Buffer<Label>& labels, I
                                 Executor& executor);
 
 // Per cluster, the row of least DEN. Unlike the mean, it lies inside a cluster of any shape.
-std::vector<double> find_centers(const Rows& rows, const Buffer<Label>& labels, Index n_clusters,
-                                 const Buffer<double>& density, const Sites& sites,
-                                 Executor& executor);
+std::vector<Index> find_densest(const Buffer<Label>& labels, Index n_clusters,
+                                const Buffer<double>& density, const Sites& sites,
+                                Executor& executor);
 
 }  // namespace inkspread::semiden

@@ -7,6 +7,7 @@
 #include "semiden/constraints.hpp"
 #include "semiden/levels.hpp"
 #include "semiden/predictor.hpp"
+#include "semiden/robust.hpp"
 
 namespace inkspread::semiden {
 
@@ -16,6 +17,7 @@ struct Settings {
   std::optional<Index> min_cluster_size;
   Algorithm algorithm;
   std::vector<double> feature_weights;
+  bool is_cosine = false;
 };
 
 struct Fit {
@@ -25,12 +27,14 @@ struct Fit {
   Buffer<std::int32_t> levels;
 
   std::vector<double> eps;
-  std::vector<Index> cluster_sizes;
-  std::vector<double> cluster_centers;
-  std::vector<double> cluster_bounds;
+  // By cluster or, with a tree, by leaf.
+  std::vector<Index> densest_rows;
+  std::vector<double> bounds;
   Index n_neighbors;
   Index n_non_finite;
   Predictor predictor;
+  // With one, the labels above and those of the predictor are its points.
+  std::optional<RobustTree> robust;
 };
 
 Fit fit(const Rows& rows, const Knowledge& knowledge, const Settings& settings, Executor& executor);

@@ -7,6 +7,29 @@
 #include "base/cpu.hpp"
 
 namespace inkspread::semiden {
+namespace {
+
+// Divides each row by the length that it has once it is weighted.
+void normalize(Points& points, Index first, Index count, const std::vector<double>& weights) {
+  // The greatest value goes first, so that the squares stay within range.
+  for (const bool by_greatest : {true, false}) {
+    std::vector<double> sizes(count, 0);
+    for (Index column = 0; column < points.n_columns(); ++column) {
+      const double* values = points.column(column) + first;
+      for (Index i = 0; i < count; ++i) {
+        const double weighted = values[i] * weights[column];
+        sizes[i] =
+            by_greatest ? std::max(sizes[i], std::abs(values[i])) : sizes[i] + weighted * weighted;
+      }
+    }
+    for (double& size : sizes) size = by_greatest ? size : std::sqrt(size);
+    for (Index column = 0; column < points.n_columns(); ++column) {
+      for (Index i = 0; i < count; ++i) points.column(column)[first + i] /= sizes[i];
+    }
+  }
+}
+
+}  // namespace
 
 // Takes the median distance between sampled rows as the unit, so that a few wild rows do not count.
 Frame Frame::around(const Rows& rows, std::vector<double> weights) {
@@ -32,6 +55,7 @@ void Frame::place(const Rows& rows, Index begin, Index end, Points& points, Inde
   const Index count = end - begin;
   rows.read_columns(begin, end, points.column(0) + first, points.pitch());
   std::fill_n(is_finite, count, 1);
+  if (is_spherical) normalize(points, first, count, weights);
   for (Index column = 0; column < rows.n_columns; ++column) {
     double* values = points.column(column) + first;
     vectorized([=, weight = weights[column], factor = scale]() INKSPREAD_INLINE {

@@ -18,6 +18,9 @@ struct Frame {
 
   std::vector<double> weights;
   double scale = 1;
+  // Whether rows are then brought to length 1, where distances rank as the cosine's do. A row of
+  // zeros has no direction, and counts as not finite.
+  bool is_spherical = false;
 
   static Frame around(const Rows& rows, std::vector<double> weights);
 

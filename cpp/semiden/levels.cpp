@@ -73,15 +73,15 @@ std::vector<Index> starts_at_jumps(const Buffer<double>& sorted) {
 // comes from the variation between neighbours, and a level spans half of that.
 std::vector<Index> starts_at_even_ratios(const Sites& sites, const Buffer<double>& density,
                                          const Buffer<double>& sorted) {
-  constexpr Index kEnoughSites = 1 << 16;
+  constexpr Index kEnoughSites = 1 << 13;
   constexpr double kLeastThreshold = 0.01;
   Variations variations;
-  in_sample(sites.size(), kEnoughSites, [&](Index site) {
+  for (Index site = 0; site < sites.size(); site += ceil_div(sites.size(), kEnoughSites)) {
     for (Index i = 0; i < sites.neighbors.k; ++i) {
       const double other = density[sites.neighbors.of(site)[i]];
       variations.add(std::abs(density[site] - other) / std::max(density[site], other));
     }
-  });
+  }
   const double ratio = 1 + std::max(kLeastThreshold, variations.threshold()) / 2;
   std::vector<Index> starts;
   for (auto first = sorted.begin(); first != sorted.end();

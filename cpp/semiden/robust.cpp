@@ -1,150 +1,176 @@
 #include "semiden/robust.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
-#include <vector>
-
-#include "base/radix_sort.hpp"
-#include "semiden/borders.hpp"
-#include "semiden/bridges.hpp"
-#include "semiden/merge.hpp"
-#include "semiden/noise.hpp"
+#include "neighbors/nearest.hpp"
+#include "semiden/enforce.hpp"
 
 namespace inkspread::semiden {
 namespace {
 
-Partition labels_of_sites(const Partition& of_regions, const Buffer<RegionId>& region_of,
-                          Executor& executor) {
-  Partition partition{Buffer<Label>(region_of.size()), of_regions.n_clusters};
-  in_parallel(length(region_of), executor,
-              [&](Index site) { partition.labels[site] = of_regions.labels[region_of[site]]; });
-  return partition;
-}
+using density::Hierarchy;
 
-// The pairs as links between sites, in an order that does not depend on the caller's.
-Buffer<Link> votes_between_sites(const Sites& sites, const Constraints& constraints,
-                                 const Buffer<char>& is_background, Executor& executor) {
-  // Which cluster a row of the background hangs on is chance, so one such pair decides nothing.
-  constexpr float kInBackground = 0.4F;
-  // The rarer kind of pair says a little more.
-  const double balance = std::pow(
-      (length(constraints.must_links()) + 1.0) / (length(constraints.cannot_links()) + 1.0), 0.15);
-  Buffer<Link> pairs;
-  const auto add = [&](const std::vector<Constraints::Pair>& given, float vote) {
-    in_order(length(given), executor, [&](Index i) {
-      const Site one = sites.of_row[constraints.members()[given[i].first].row];
-      const Site other = sites.of_row[constraints.members()[given[i].second].row];
-      if (one == other) return;
-      const float cast = is_background[one] || is_background[other] ? kInBackground * vote : vote;
-      pairs.push_back({std::min(one, other), std::max(one, other), 0, 0, 0, cast, std::abs(cast)});
-    });
+density::Votes collect_votes(const Sites& sites, const Constraints& constraints) {
+  const auto site_of = [&](Index member) {
+    return sites.of_row[constraints.members()[member].row];
   };
-  add(constraints.must_links(), 1);
-  add(constraints.cannot_links(), -static_cast<float>(std::clamp(balance, 0.6, 1.2)));
-  const auto key = [](const Link& pair) { return Index{pair.first} << 30 | pair.second; };
-  radix_sort(pairs, 60, key, executor);
-  return pairs;
-}
-
-void add_votes(RegionGraph& graph, const Buffer<RegionId>& region_of, const Buffer<Link>& pairs,
-               Executor& executor) {
-  for (Link pair : pairs) {
-    pair.first = region_of[pair.first];
-    pair.second = region_of[pair.second];
-    graph.links.push_back(pair);
-  }
-  combine_links(graph.links, length(graph.regions), executor);
-}
-
-void add_classes(RegionGraph& graph, const Buffer<RegionId>& region_of, const Sites& sites,
-                 const Constraints& constraints, const Buffer<char>& is_background,
-                 Executor& executor) {
-  struct Known {
-    Site site;
-    ClassId known_class;
-  };
-  Buffer<Known> known;
-  for (const auto& member : constraints.members()) {
-    const Site site = sites.of_row[member.row];
-    if (member.known_class != kNoClass && !is_background[site])
-      known.push_back({site, member.known_class});
-  }
-  const auto key = [](Known item) { return Index{item.site} << 30 | item.known_class; };
-  radix_sort(known, 60, key, executor);
-  for (const Known item : known) {
-    graph.regions[region_of[item.site]].majority.add({item.known_class, 1});
-  }
-}
-
-// If rows known to be in a cluster are about as common in its background as in the rest of it, then
-// that is no background.
-void rescue_known_background(const Sites& sites, const Constraints& constraints,
-                             const Partition& partition, Buffer<char>& is_background) {
-  struct Share {
-    double known = 0;
-    double rows = 0;
-  };
-  std::vector<std::array<Share, 2>> shares(partition.n_clusters);
-  const auto share_at = [&](Index site) -> Share& {
-    return shares[partition.labels[site]][is_background[site]];
-  };
-  for (Index site = 0; site < sites.size(); ++site) share_at(site).rows += sites.repeats[site];
-  for (const auto& member : constraints.members()) {
-    share_at(sites.of_row[member.row]).known += constraints.needs_cluster(member.group);
-  }
-  for (Index site = 0; site < sites.size(); ++site) {
-    const auto [inside, outside] = shares[partition.labels[site]];
-    if (outside.known >= 3 && 2 * outside.known * inside.rows >= inside.known * outside.rows) {
-      is_background[site] = 0;
+  density::Votes votes;
+  for (const int vote : {1, -1}) {
+    for (const auto pair : vote > 0 ? constraints.must_links() : constraints.cannot_links()) {
+      const auto [first, second] = std::minmax({site_of(pair.first), site_of(pair.second)});
+      if (first != second) votes.pairs.push_back({first, second, vote});
     }
   }
+  for (Index member = 0; member < length(constraints.members()); ++member) {
+    const ClassId known = constraints.members()[member].known_class;
+    if (known != kNoClass) votes.classes.emplace_back(site_of(member), known);
+  }
+  // In the order of the sites, so that the order of the rows cannot matter.
+  std::sort(votes.pairs.begin(), votes.pairs.end(), [](const auto& one, const auto& other) {
+    return std::tie(one.first, one.second, one.vote) <
+           std::tie(other.first, other.second, other.vote);
+  });
+  std::sort(votes.classes.begin(), votes.classes.end());
+  return votes;
+}
+
+// A site that was not drawn as a point takes the nearest one, if that is in reach.
+void locate_sites(const KdTree& sites, RobustTree& result, Executor& executor) {
+  Buffer<Site>& nearest_point = result.tree.points.of_site;
+  result.of_site = nearest_point;
+  Buffer<Site> others;
+  for (Site site = 0; site < sites.size(); ++site) {
+    if (nearest_point[site] < 0) others.push_back(site);
+  }
+  for_each_nearest(
+      result.tree.points.tree, length(others), executor,
+      [&](Index i, double* out) { sites.sites().read(others[i], out); },
+      [&](Index i, Nearest nearest) {
+        const double reach = result.tree.reach[nearest.site];
+        nearest_point[others[i]] = nearest.site;
+        result.of_site[others[i]] = nearest.squared <= reach * reach ? nearest.site : -1;
+      });
+}
+
+void prune_by_rows(RobustTree& result, double least) {
+  result.weights.assign(result.tree.hierarchy.leaf_of.size(), 0);
+  for (const Label point : result.of_row) {
+    if (point >= 0) ++result.weights[point];
+  }
+  result.tree.hierarchy.prune(result.weights, least);
+}
+
+// Makes room for clusters, with no points yet, at the end of the default cut.
+void add_default_clusters(Hierarchy& tree, Index count) {
+  const auto shift = [&](Label& cluster) { cluster += cluster >= tree.n_default ? count : 0; };
+  for (density::Split& split : tree.splits) shift(split.parent);
+  std::for_each(tree.leaf_of.begin(), tree.leaf_of.end(), shift);
+  tree.splits.insert(tree.splits.begin() + tree.n_default, count, {0, 0, std::nan(""), false});
+  tree.n_default += count;
+  if (tree.size() > 0) tree.splits[0].parent = kNoise;
+}
+
+// Puts all rows of a group in one leaf, under the cluster that `enforce` gives it, so that no finer
+// cut parts them.
+void pin_groups(const Sites& sites, const Constraints& constraints, RobustTree& result,
+                Executor& executor) {
+  Hierarchy& tree = result.tree.hierarchy;
+  const auto leaf_at = [&](Label point) { return point < 0 ? kNoise : tree.leaf_of[point]; };
+  std::vector<Label> holders = tree.cut(tree.n_default);
+  const auto holder_of = [&](Label leaf) { return leaf == kNoise ? kNoise : holders[leaf]; };
+  Partition partition{Buffer<Label>(sites.size()), tree.n_default};
+  for (Index site = 0; site < sites.size(); ++site) {
+    partition.labels[site] = holder_of(leaf_at(result.of_site[site]));
+  }
+  const std::vector<Label> clusters =
+      enforce(constraints, sites, sites.neighbors.k, partition, executor);
+  add_default_clusters(tree, partition.n_clusters - tree.n_default);
+  holders = tree.cut(tree.n_default);
+
+  std::vector<Label> leaves = clusters;
+  std::vector<Site> anchors(clusters.size());
+  Buffer<Site> places;
+  for (Index group = 0; group < constraints.n_groups(); ++group) {
+    constraints.find_sites_of(group, sites, places, executor);
+    const auto is_home = [&](Site site) {
+      return holder_of(leaf_at(result.of_site[site])) == clusters[group];
+    };
+    const auto home = std::find_if(places.begin(), places.end(), is_home);
+    anchors[group] = home == places.end() ? places[0] : *home;
+    if (home != places.end() && clusters[group] != kNoise)
+      leaves[group] = leaf_at(result.of_site[*home]);
+  }
+  std::vector<Label> own_point(clusters.size(), -1);
+  for (const auto& member : constraints.members()) {
+    const Site site = sites.of_row[member.row];
+    Label& point = result.of_row[member.row];
+    if (leaf_at(point) == leaves[member.group]) continue;
+    if (own_point[member.group] < 0) {
+      own_point[member.group] = static_cast<Label>(tree.leaf_of.size());
+      tree.leaf_of.push_back(leaves[member.group]);
+      result.copied_points.push_back(result.tree.points.of_site[anchors[member.group]]);
+    }
+    point = own_point[member.group];
+    if (partition.labels[site] == clusters[member.group]) result.of_site[site] = point;
+  }
+}
+
+// Also keeps the clusters that constraints need from turning into noise in coarser cuts.
+Index find_least_count(const Constraints& constraints, RobustTree& result) {
+  Hierarchy& tree = result.tree.hierarchy;
+  const std::vector<Label> holders = tree.cut(tree.n_default);
+  const auto cluster_of = [&](Index member) {
+    const Label point = result.of_row[constraints.members()[member].row];
+    return point < 0 || tree.leaf_of[point] == kNoise ? kNoise : holders[tree.leaf_of[point]];
+  };
+  std::vector<char> is_needed(tree.n_default, 0);
+  std::vector<char> has_class(tree.n_default, 0);
+  for (Index member = 0; member < length(constraints.members()); ++member) {
+    const Index group = constraints.members()[member].group;
+    if (constraints.needs_cluster(group)) is_needed[cluster_of(member)] = 1;
+    if (constraints.class_of(group) != kNoClass) has_class[cluster_of(member)] = 1;
+  }
+  Index n_least = 1;
+  for (Index cluster = tree.n_default - 1; cluster > 0; --cluster) {
+    density::Split& split = tree.splits[cluster];
+    if (is_needed[cluster] == 0) continue;
+    if (has_class[cluster] != 0 && has_class[split.parent] != 0)
+      n_least = std::max(n_least, cluster + 1);
+    split.is_detached = false;
+    is_needed[split.parent] = 1;
+    has_class[split.parent] |= has_class[cluster];
+  }
+  for (const auto pair : constraints.cannot_links()) {
+    Label one = cluster_of(pair.first);
+    Label other = cluster_of(pair.second);
+    // The later of the two joins its parent first.
+    while (std::min(one, other) != kNoise && std::max(one, other) >= n_least) {
+      if (one < other) std::swap(one, other);
+      const density::Split& split = tree.splits[one];
+      if (!split.is_detached && split.parent == other) n_least = one + 1;
+      one = split.is_detached ? kNoise : split.parent;
+    }
+  }
+  return n_least;
 }
 
 }  // namespace
 
-Partition expand_robustly(const Sites& sites, const Constraints& constraints,
-                          std::optional<Index> min_cluster_size, Executor& executor) {
-  const Index min_size = min_cluster_size.value_or(smallest_group(sites));
-  if (sites.size() < 2) {
-    return {Buffer<Label>(sites.size(), sites.n_finite_rows < min_size ? kNoise : 0), 1};
-  }
-  executor.stage("forming regions");
-  const auto root_rows = static_cast<Index>(std::sqrt(static_cast<double>(sites.n_finite_rows)));
-  const Index spike_rows = std::max(sites.k + 1, min_cluster_size.value_or(root_rows));
-  const Terrain terrain = survey_terrain(sites, spike_rows, executor);
-  Buffer<RegionId> region_of;
-  RegionGraph graph = find_regions(sites, terrain, region_of, executor);
-  bridge_gaps(sites, terrain, region_of, graph, executor);
-
-  // First without the constraints: a must-link that joins a sparse cluster to a dense one must not
-  // turn it into the dense one's background.
-  executor.stage("merging regions");
-  const double min_rows = min_size * terrain.n_rows / sites.n_finite_rows;
-  Partition partition = labels_of_sites(
-      merge_regions(graph, Judge(terrain.n_rows, min_rows, false), executor), region_of, executor);
-  Buffer<char> is_background = find_background(terrain, partition, executor);
-
-  const Buffer<Link> pairs = votes_between_sites(sites, constraints, is_background, executor);
-  if (!constraints.empty()) {
-    add_votes(graph, region_of, pairs, executor);
-    add_classes(graph, region_of, sites, constraints, is_background, executor);
-    Partition clusters = merge_regions(graph, Judge(terrain.n_rows, min_rows, true), executor);
-    move_regions(graph, clusters, executor);
-    partition = labels_of_sites(clusters, region_of, executor);
-    const Buffer<char> still_background = find_background(terrain, partition, executor);
-    for (Index site = 0; site < sites.size(); ++site) is_background[site] &= still_background[site];
-    rescue_known_background(sites, constraints, partition, is_background);
-  }
-
-  executor.stage("settling borders");
-  move_border_sites(sites, terrain, pairs, partition, executor);
-  in_parallel(sites.size(), executor, [&](Index site) {
-    if (is_background[site] != 0) partition.labels[site] = kNoise;
-  });
-  drop_small_clusters(partition, sites, min_size, executor);
-  return partition;
+RobustTree grow_robust_tree(const Sites& sites, const Constraints& constraints,
+                            const std::vector<double>& steps, const density::Options& options,
+                            Executor& executor) {
+  const Buffer<double> weights(sites.repeats.begin(), sites.repeats.end());
+  RobustTree result{density::grow_tree({sites.tree, weights, steps}, options,
+                                       collect_votes(sites, constraints), executor),
+                    {},
+                    {},
+                    {}};
+  locate_sites(sites.tree, result, executor);
+  result.of_row = sites.for_rows(result.of_site, -1, executor);
+  prune_by_rows(result, options.least_weight.value_or(0));
+  if (constraints.empty()) return result;
+  pin_groups(sites, constraints, result, executor);
+  prune_by_rows(result, 0);
+  result.n_least = find_least_count(constraints, result);
+  return result;
 }
 
 }  // namespace inkspread::semiden

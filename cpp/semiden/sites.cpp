@@ -6,7 +6,7 @@
 namespace inkspread::semiden {
 namespace {
 
-Sites survey(KdTree tree, Buffer<Site> of_row, std::optional<Index> n_neighbors,
+Sites survey(KdTree tree, Buffer<Site> of_row, std::optional<Index> n_neighbors, bool is_exact,
              Executor& executor) {
   Buffer<std::int32_t> repeats(tree.size(), tree.size() == length(of_row));
   Index n_finite_rows = 0;
@@ -22,23 +22,18 @@ Sites survey(KdTree tree, Buffer<Site> of_row, std::optional<Index> n_neighbors,
   const Index wanted = n_neighbors.value_or(std::clamp<Index>(n_finite_rows / 3, 2, 10));
   const Index k = std::max<Index>(1, std::min(wanted, n_finite_rows - 1));
   executor.stage("finding neighbours");
-  Neighbors neighbors = nearest_neighbors(tree, k, executor);
+  // Boxes prune little in many columns, where an exact search takes quadratic time.
+  const bool is_costly = tree.n_columns() > 8 && tree.size() > 30'000;
+  Neighbors neighbors =
+      nearest_neighbors(tree, k, executor, is_costly && !is_exact ? 2048 : KdTree::kMaxPoints);
   return {std::move(tree),      std::move(of_row), std::move(repeats),
           std::move(neighbors), n_finite_rows,     k};
 }
 
 }  // namespace
 
-std::vector<Index> Sites::varying_columns() const {
-  std::vector<Index> columns;
-  for (Index column = 0; column < tree.n_columns(); ++column) {
-    if (tree.box(0)[column] < tree.box(0)[tree.n_columns() + column]) columns.push_back(column);
-  }
-  return columns;
-}
-
 Sites find_sites(const Rows& rows, const Frame& frame, std::optional<Index> n_neighbors,
-                 Executor& executor) {
+                 bool is_exact, Executor& executor) {
   executor.stage("building the tree");
   Points points(rows.n_rows, rows.n_columns);
   Buffer<std::uint8_t> is_finite(rows.n_rows);
@@ -62,16 +57,7 @@ Sites find_sites(const Rows& rows, const Frame& frame, std::optional<Index> n_ne
   for (Index row = rows.n_rows, kept = n_finite; row > kept; --row) {
     of_row[row - 1] = is_finite[row - 1] ? of_row[--kept] : kNoSite;
   }
-  return survey(std::move(tree), std::move(of_row), n_neighbors, executor);
-}
-
-Sites move_sites(const Sites& sites, Points moved, Buffer<Site>& new_site, Executor& executor) {
-  KdTree tree(std::move(moved), new_site, executor);
-  Buffer<Site> of_row(sites.of_row.size());
-  in_parallel(length(of_row), executor, [&](Index row) {
-    of_row[row] = sites.of_row[row] == kNoSite ? kNoSite : new_site[sites.of_row[row]];
-  });
-  return survey(std::move(tree), std::move(of_row), sites.k, executor);
+  return survey(std::move(tree), std::move(of_row), n_neighbors, is_exact, executor);
 }
 
 }  // namespace inkspread::semiden

@@ -7,7 +7,6 @@
 #include "neighbors/kd_tree.hpp"
 #include "neighbors/knn.hpp"
 #include "semiden/frame.hpp"
-#include "semiden/loops.hpp"
 
 namespace inkspread::semiden {
 
@@ -26,14 +25,18 @@ struct Sites {
 
   Index size() const { return tree.size(); }
 
-  // Needs a site or more.
-  std::vector<Index> varying_columns() const;
+  template <class Value>
+  Buffer<Value> for_rows(const Buffer<Value>& of_sites, Value missing, Executor& executor) const {
+    Buffer<Value> values(of_row.size());
+    in_parallel(length(values), executor, [&](Index row) {
+      values[row] = of_row[row] == kNoSite ? missing : of_sites[of_row[row]];
+    });
+    return values;
+  }
 };
 
+// Unless `is_exact`, many rows in many columns get approximate neighbours.
 Sites find_sites(const Rows& rows, const Frame& frame, std::optional<Index> n_neighbors,
-                 Executor& executor);
-
-// The same rows with site i at moved[i]. new_site tells where each site went.
-Sites move_sites(const Sites& sites, Points moved, Buffer<Site>& new_site, Executor& executor);
+                 bool is_exact, Executor& executor);
 
 }  // namespace inkspread::semiden

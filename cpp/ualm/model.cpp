@@ -111,9 +111,11 @@ Regions Model::clusters(Executor& executor) const {
 Regions Model::extended_to(std::shared_ptr<const Field> dark, Executor& executor) const {
   Members own{weights_, own_regions(weights_->cells, executor)};
   drop_small(own.regions, executor);
-  Buffer<Label> found = own_regions(dark->cells, executor);
-  drop_small(found, executor);
+  // An occupied cell that was not kept stays out, however dark.
+  relabel(own.regions, executor, [](Label region) { return region < 0 ? kBackground : region; });
+  Buffer<Label> found = look_up(dark->cells, weights_->cells, own.regions, kNoise, executor);
   adopt_in_reach(dark->cells, own, found, executor);
+  relabel(found, executor, [](Label region) { return std::max(region, kNoise); });
   return {std::move(dark), std::move(found)};
 }
 

@@ -143,33 +143,55 @@ def label_components(ink: Field, connectivity: Connectivity, runtime: Runtime) -
 
 # UALM without parameters
 
-class FineFrame(_Bound):
+class FineGrid(_Bound):
     @property
     def origins(self) -> list[float]: ...
+    @property
+    def steps(self) -> list[float]: ...
+    @property
+    def n_distinct(self) -> float: ...
     @property
     def widths(self) -> list[float]: ...
     def __init__(self, sample: Floats, cubic: bool, runtime: Runtime) -> None: ...
 
 def survey(source: Source, runtime: Runtime) -> Floats: ...
-def find_clusters(
-    counts: Counts, frame: FineFrame, least_weight: float, runtime: Runtime
-) -> tuple[int, int, Regions]: ...
-def choose_radius(
-    counts: Counts, frame: FineFrame, min_samples: float, runtime: Runtime
-) -> float: ...
-def cut_at_peaks(
-    weights: Field,
-    grid: Grid,
-    kernel: Kernel,
-    connectivity: Connectivity,
-    occupied_only: bool,
-    least_weight: float,
+def cluster_cells(
+    counts: Counts,
+    steps: Sequence[float],
+    n_distinct: float,
+    least_weight: float | None,
     runtime: Runtime,
-) -> Regions: ...
+) -> dict[str, Any]: ...
+def paint_cells(occupied: Counts, points: Floats, radii: Floats, runtime: Runtime) -> Indices: ...
+
+# The cluster tree
+
+class Hierarchy(_Bound):
+    def __init__(
+        self,
+        parents: Labels,
+        evidence: Floats,
+        log_costs: Floats,
+        are_detached: Array,
+        n_default: int,
+        leaves: Labels,
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def n_default(self) -> int: ...
+    def parents(self) -> Labels: ...
+    def evidence(self) -> Floats: ...
+    def log_costs(self) -> Floats: ...
+    def are_detached(self) -> Array: ...
+    def leaves(self) -> Labels: ...
+    def cut(self, count: int) -> Labels: ...
+    def pruned(self, weights: Array, least: float) -> Hierarchy: ...
+
+def find_voters(points: Floats, runtime: Runtime) -> tuple[Labels, Array]: ...
 
 # SemiDen
 
-class SemiDenPredictor(_Bound):
+class Predictor(_Bound):
     def __init__(
         self,
         sites: Floats,
@@ -178,6 +200,7 @@ class SemiDenPredictor(_Bound):
         reach: Floats,
         feature_weights: Floats,
         scale: float,
+        is_cosine: bool,
         runtime: Runtime,
     ) -> None: ...
     def export_arrays(self) -> dict[str, Array]: ...
@@ -192,6 +215,7 @@ def fit_semiden(
     n_neighbors: int | None,
     min_cluster_size: int | None,
     as_published: bool,
+    is_cosine: bool,
     runtime: Runtime,
 ) -> dict[str, Any]: ...
 

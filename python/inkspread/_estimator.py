@@ -19,7 +19,7 @@ from ._summary import Summary
 from ._types import Array
 
 # These hold objects of the core, and `_import_fit` makes them anew.
-_NOT_PICKLED = ("_fit_", "_predictor_")
+_NOT_PICKLED = ("_fit_", "_predictor_", "_cut_")
 
 
 class Clusterer(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ._types import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FINITE = (-sys.float_info.max, sys.float_info.max)
 
 
@@ -27,6 +27,10 @@ class SavedArrays:
                 f"The model was saved in format {version}, and this inkspread reads formats up to "
                 f"{FORMAT_VERSION}. Upgrade inkspread."
             )
+
+    @classmethod
+    def of_this_format(cls, arrays: Mapping[str, Array]) -> "SavedArrays":
+        return cls({"format_version": np.array(FORMAT_VERSION, np.int64), **arrays})
 
     def __contains__(self, name: str) -> bool:
         return name in self._arrays

@@ -183,8 +183,10 @@ def test_small_models_survive_pickling():
         assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.labels_)
 
 
-def test_a_hundred_thousand_specks_are_not_taken_for_one_even_cloud():
+def test_a_hundred_thousand_specks_are_all_found():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 10**5, 10**6)
     X = rng.random((10**5, 2))[truth] + rng.normal(0, 1e-6, (10**6, 2))
-    assert UALM().fit(X).n_clusters_ > 80_000
+    labels = UALM().fit_predict(X)
+    # Specks of a row or two are noise, and are no one cluster for that.
+    assert ari(truth, np.where(labels < 0, -1 - np.arange(len(X)), labels)) >= 0.95

@@ -19,6 +19,7 @@ def checks_with_too_many_columns(estimator):
 
 
 @pytest.mark.filterwarnings("ignore:.*rows hold NaN", "ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.filterwarnings("ignore:n_clusters")  # the checks set it to suit KMeans
 @parametrize_with_checks(
     [UALM(), UALM(bandwidth=0.5, min_samples=2), SemiDen(), DBSCAN(), SplitMergeKMeans()],
     expected_failed_checks=checks_with_too_many_columns,

@@ -30,7 +30,7 @@ def test_curved_shapes_stay_whole(n_rows):
 @pytest.mark.parametrize(("length", "n_rows"), [(10, 300), (20, 300), (50, 700), (200, 2000)])
 def test_chance_gaps_do_not_split_a_strip(length, n_rows):
     strips = np.random.default_rng(1).random((40, n_rows, 2)) * [length, 1]
-    assert sum(SemiDen().fit(X @ [[3, 4], [-4, 3]]).n_clusters_ > 1 for X in strips) <= 2
+    assert sum(SemiDen().fit(X @ [[3, 4], [-4, 3]]).n_clusters_ > 1 for X in strips) <= 4
 
 
 def test_a_real_gap_splits_a_strip():

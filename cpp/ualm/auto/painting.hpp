@@ -1,18 +1,13 @@
-// Turns labelled places into kept cells on one grid, from which the rest of UALM takes over.
+// The cells around points, so that rules and narrow paths cover the space between rows too.
 #pragma once
 
-#include "ualm/auto/landscape.hpp"
-#include "ualm/label.hpp"
+#include "ualm/counts.hpp"
 
 namespace inkspread::ualm {
 
-struct Painting {
-  Coord coarsening;  // the fine cells along one side of a cell
-  Coord radius;      // of the drop with which step 6 reaches new rows
-  Regions regions;   // with the density of the nearest place as their ink
-};
-
-Painting paint_clusters(const Counts& fine, const Patches& patches, const Landscape& landscape,
-                        const Buffer<Label>& labels, Executor& executor);
+// The occupied cells and, in up to 3 dimensions, those whose middle is within a point's radius,
+// sorted. `points` has a row per radius. The radii are cut short if that makes too many cells.
+CellTable paint_cells(const Counts& occupied, const double* points, const Buffer<double>& radii,
+                      Executor& executor);
 
 }  // namespace inkspread::ualm

@@ -68,15 +68,20 @@ class Clustering:
 
     def solve(self, run: _core.Runtime) -> Solution:
         if self._solution is None:
-            if 0 < self.total_weight < LEAST_WEIGHT:
-                raise ValueError(f"sample_weight must total at least {LEAST_WEIGHT}; scale it up.")
-            frame, settings = self.frame, self.settings
-            with advice_on_size(frame, settings):
-                weights = _core.weigh(self.counts, frame.kernel, run)
-                cut = self._given_cut or make_cut(weights, frame, settings, run)
-            model = make_model(weights, frame, settings, cut, self._narrower_drops(), run)
-            self._solution = Solution(weights, cut, model)
+            self._check_least_weight()
+            with advice_on_size(self.frame, self.settings):
+                weights = _core.weigh(self.counts, self.frame.kernel, run)
+                self._solution = Solution(weights, *self._make_model(weights, run))
         return self._solution
+
+    def _check_least_weight(self) -> None:
+        if 0 < self.total_weight < LEAST_WEIGHT:
+            raise ValueError(f"sample_weight must total at least {LEAST_WEIGHT}; scale it up.")
+
+    def _make_model(self, weights: _core.Field, run: _core.Runtime) -> tuple[Cut, _core.Model]:
+        frame, settings = self.frame, self.settings
+        cut = self._given_cut or make_cut(self.counts, weights, frame, settings, run)
+        return cut, make_model(weights, frame, settings, cut, self._narrower_drops(), run)
 
     def _narrower_drops(self) -> list[_core.Kernel]:
         """Above 3 columns, a default drop that suits the sparse parts swamps a dense one."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._types import Floats, Indices, Labels
+from .automatic_cut import find_regions
 from .frame import RECIPE_INK_RADIUS, Frame, advice_on_size, radii_in_cells
 from .settings import Settings
 
@@ -33,18 +34,15 @@ class Cut:
 def with_joining_rule(settings: Settings, frame: Frame) -> Settings:
     """Ink runs a radius past the rows, so joining all dark cells bridges gaps of two or three.
     The paper's grid does that; with a bandwidth, only cells that hold rows join."""
-    applies = frame.inks_occupied_only or settings.bandwidth is not None
-    return replace(settings, joins_occupied=applies and not settings.has_automatic_cut)
+    applies = frame.inks_occupied_only or settings.bandwidth or settings.has_automatic_cut
+    return replace(settings, joins_occupied=bool(applies) and not settings.grows_tree)
 
 
-def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime) -> Cut:
-    connectivity = _core.Connectivity[settings.connectivity]
+def make_cut(
+    counts: _core.Counts, weights: _core.Field, frame: Frame, settings: Settings, run: _core.Runtime
+) -> Cut:
     if settings.has_automatic_cut:
-        least = settings.least_cluster_weight
-        regions = _core.cut_at_peaks(
-            weights, frame.grid, frame.kernel, connectivity, frame.inks_occupied_only, least, run
-        )
-        return Cut(regions, None)
+        return Cut(find_regions(counts, weights, frame, settings, run), None)
     if settings.joins_occupied:
         return _cut_occupied(weights, frame, settings, run)
     if settings.min_samples is not None:
@@ -53,7 +51,9 @@ def make_cut(weights: _core.Field, frame: Frame, settings: Settings, run: _core.
     else:
         threshold = _threshold(weights, frame, settings, run)
         ink = _core.spread_above(weights, frame.grid, frame.kernel, threshold, run)
-    return Cut(_core.label_components(ink, connectivity, run), threshold)
+    return Cut(
+        _core.label_components(ink, _core.Connectivity[settings.connectivity], run), threshold
+    )
 
 
 def _cut_occupied(
@@ -95,12 +95,14 @@ def with_empty_cells(
     run: _core.Runtime,
 ) -> _core.Model:
     """The same clusters with their dark empty cells, without which rules would be full of holes."""
-    if not settings.joins_occupied or frame.inks_occupied_only or not len(model.sizes()):
+    if not settings.joins_occupied or len(frame.levels) > 4 or not len(model.sizes()):
         return model
     if settings.min_samples is not None:
         least_ink = settings.min_samples * mean_ink(frame, settings)
+    elif cut.threshold is None:
+        least_ink = cut.regions.ink().values().min()
     else:
-        least_ink = (cut.threshold or 0.0) * cut.regions.ink().greatest()
+        least_ink = cut.threshold * cut.regions.ink().greatest()
     with advice_on_size(frame, settings):
         dark = _core.spread(weights, frame.grid, frame.kernel, least_ink, run)
     regions = model.extended_to(dark, run)
@@ -141,7 +143,7 @@ def plateau_frame(
     previous = (-1, 0.0)
     for radius in range(first, last + 1):
         trial = frame.with_ink_radius(radius / levels)
-        regions = make_cut(weights, trial, settings, run).regions
+        regions = make_cut(counts, weights, trial, settings, run).regions
         sizes = _core.Model(
             weights, trial.kernel, regions, _core.Outliers.keep, settings.least_cluster_weight, run
         ).sizes()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 from typing import Any
 
@@ -81,6 +81,23 @@ class DaskTable:
     @cached_property
     def _weighted_blocks(self) -> list[tuple[Any, Any]]:
         return weighted_blocks(self._X, self._weights)
+
+
+def look_up(values: Array, positions: Any) -> Any:
+    """values[positions] for a lazy array or Series of positions."""
+    take = _as_one_task(partial(_take, values))
+    if hasattr(positions, "map_blocks"):
+        return positions.map_blocks(_run_job, take, meta=values[:0])
+    return positions.map_partitions(_run_job, take, meta=(None, values.dtype))
+
+
+def _run_job(block: Any, job: "_Job") -> Any:
+    return job.function(block)
+
+
+def _take(values: Array, positions: Any) -> Any:
+    taken = values.take(np.asarray(positions))
+    return taken if isinstance(positions, np.ndarray) else type(positions)(taken, positions.index)
 
 
 def _as_one_task(job: Callable[..., Any]) -> Any:

@@ -12,19 +12,21 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_weights, warn_non_finite
-from .._estimator import Clusterer
 from .._state import SavedArrays
+from .._tree import TreeCut
+from .._tree_estimator import TreeClusterer
 from .._types import Array, Floats, Labels
 from .clustering import Clustering
 from .counting import count_block, count_table
 from .fitted import Fitted
-from .fitting import fit_table
+from .fitting import fit_counts, fit_table
 from .globe import arc
 from .rules import Rules
 from .settings import Settings, check_settings
 from .storage import export_clustering, import_clustering
 from .streams import NEEDS_FIXED_GRID, extended, shared_frame
 from .tables import ConvertedTable, PerRow, Table, WholeTable, is_dask
+from .tree_clustering import TreeClustering
 from .units import check_units, warn_of_radians
 
 
@@ -35,7 +37,7 @@ def _has_fixed_grid(model: "UALM") -> bool:
     return True
 
 
-class UALM(Clusterer):
+class UALM(TreeClusterer):
     """Density clustering by spreading ink on a sparse grid.
 
     Rows are counted into cells, each spreads a drop of ink, and connected dark cells become
@@ -48,11 +50,12 @@ class UALM(Clusterer):
         paper's recipe for it.
     threshold : "auto", "mean" or float, default="auto"
         Keep cells with at least this fraction of the darkest cell's ink, the paper's Th. "mean"
-        is the paper's recipe for it. "auto" gives each cluster a cut of its own.
+        is the paper's recipe for it. "auto" takes the clusters from a cluster tree.
     bandwidth : float or array-like of shape (n_columns,), optional
         Instead of `ink_radius`: the radius in the data's units, like DBSCAN's ``eps``.
     min_samples : float, optional
         Instead of `threshold`: keep cells as dark as this many rows within the radius make them.
+        With no radius or levels given, the least weight of a cluster in an automatic fit.
     levels : "auto", int or array-like of shape (n_columns,), default="auto"
         Cells per column.
     bounds : (mins, maxs), optional
@@ -66,8 +69,12 @@ class UALM(Clusterer):
         largest sum or mean of its ink, if any is in reach; or stays noise; or, with "nearest",
         joins by sum and failing that joins the nearest cluster.
     min_cluster_size : "auto" or float, default="auto"
-        The least weight that a cluster's own cells must hold. "auto" is `min_samples` if that
-        is given, and one row if `threshold` is.
+        The least weight that a cluster must hold. "auto" is `min_samples` if that
+        is given, and one row if `threshold` is. In an automatic fit, "auto" leaves it to the
+        evidence, and with a number a remote group is a cluster if it is that heavy.
+    n_clusters : "auto" or int, default="auto"
+        Where an automatic fit cuts its cluster tree. A fit is automatic if `ink_radius`,
+        `threshold`, `bandwidth` and `levels` are left as they are.
     coordinates : {None, "lonlat", "latlon"}, default=None
         Treat the two columns as degrees on the globe. `bandwidth` is then in metres.
     n_threads : int, optional
@@ -100,6 +107,12 @@ class UALM(Clusterer):
         The cut as a fraction of the darkest ink; the lowest, if clusters have their own.
     cluster_thresholds_ : ndarray of shape (n_clusters,)
         The darkness of each cluster's faintest cell.
+    layers_ : list of int
+        The natural numbers of clusters, coarse to fine, for `with_clusters`. Like the next two,
+        only after an automatic fit.
+    probabilities_ : ndarray of shape (n_rows,)
+        From 1 in the heart of each cluster to 0 for noise.
+    tree_ : ClusterTree
 
     Examples
     --------
@@ -125,6 +138,7 @@ class UALM(Clusterer):
         center_policy: str = "mean",
         outliers: str = "sum",
         min_cluster_size: float | str = "auto",
+        n_clusters: int | str = "auto",
         coordinates: str | None = None,
         n_threads: int | None = None,
         verbose: bool = False,
@@ -139,6 +153,7 @@ class UALM(Clusterer):
         self.center_policy = center_policy
         self.outliers = outliers
         self.min_cluster_size = min_cluster_size
+        self.n_clusters = n_clusters
         self.coordinates = coordinates
         self.n_threads = n_threads
         self.verbose = verbose
@@ -147,10 +162,9 @@ class UALM(Clusterer):
         """Cluster X: an array, a DataFrame, a memory-mapped array or a Dask collection."""
         with self._refitting(), self._runtime("fit") as run:
             table = self._open(X, sample_weight, reset=True)
-            clustering, counted = fit_table(table, self._settings(), run)
-            labels = clustering.label_table(table, counted, run)
-            self._fit_ = Fitted(clustering, labels)
-            warn_non_finite(counted.n_non_finite)
+            self._fit_, n_non_finite = fit_table(table, self._settings(), run)
+            warn_non_finite(n_non_finite)
+            self._warn_of_other_count()
         return self
 
     def fit_predict(
@@ -206,10 +220,11 @@ class UALM(Clusterer):
         """A new fitted model with another threshold, made from the counts alone."""
         fitted = self._clustering
         params = vars(fitted.settings) | {"threshold": threshold, "min_samples": None}
+        if self.min_samples is not None:
+            params["min_cluster_size"] = self.min_cluster_size
         settings = check_settings(params, self.n_features_in_)
-        clustering = Clustering(fitted.frame, settings, (fitted.counts,))
         with self._runtime("with_threshold") as run:
-            clustering.solve(run)
+            clustering = fit_counts(fitted, settings, run)
         model = clone(self).set_params(threshold=threshold, min_samples=None)
         return self._derived(model, clustering)
 
@@ -232,7 +247,7 @@ class UALM(Clusterer):
 
     @labels_.setter
     def labels_(self, labels: Labels | None) -> None:
-        self._fit_ = Fitted(self._clustering, labels)
+        self._fit_ = Fitted(self._clustering, labels, self._fitted.points)
 
     @property
     def n_clusters_(self) -> int:
@@ -300,6 +315,30 @@ class UALM(Clusterer):
     def _clustering(self) -> Clustering:
         return self._fitted.clustering
 
+    @property
+    def _grows_tree(self) -> bool:
+        words = self.ink_radius, self.threshold, self.levels
+        is_automatic = all(isinstance(word, str) and word == "auto" for word in words)
+        return is_automatic and self.bandwidth is None
+
+    @property
+    def _tree_cut(self) -> TreeCut | None:
+        clustering = self._clustering
+        return clustering.tree_cut if isinstance(clustering, TreeClustering) else None
+
+    def _recut(self, n_clusters: int | str) -> "UALM":
+        clustering = cast(TreeClustering, self._clustering).with_clusters(n_clusters)
+        model = self._derived(clone(self).set_params(n_clusters=n_clusters), clustering)
+        model._fit_.points = self._fitted.points
+        return model
+
+    def _find_points(self, X: ArrayLike) -> Array:
+        find = partial(TreeClustering.find_points, cast(TreeClustering, self._clustering))
+        return self._per_row(X, find, np.int32, "predict_proba")
+
+    def _of_fitted_rows(self, of_point: Array) -> Array:
+        return cast(Array, self._fitted.of_rows(of_point))
+
     def _settings(self) -> Settings:
         return check_settings(vars(self), self.n_features_in_)
 
@@ -333,6 +372,7 @@ class UALM(Clusterer):
     def _derived(self, model: "UALM", clustering: Clustering) -> "UALM":
         """Give the unfitted `model` this one's columns, and `clustering`."""
         model.n_features_in_, model._column_numbers_ = self.n_features_in_, self._column_numbers_
+        model._reads_ticks_ = self._reads_ticks_
         if hasattr(self, "feature_names_in_"):
             model.feature_names_in_ = self.feature_names_in_
         model._fit_ = Fitted(clustering)
@@ -342,6 +382,8 @@ class UALM(Clusterer):
         arrays = export_clustering(self._clustering)
         if isinstance(labels := getattr(self, "labels_", None), np.ndarray):
             arrays["labels"] = labels.astype(np.int32, copy=False)
+        if isinstance(self._fitted.points, np.ndarray):
+            arrays["row_points"] = self._fitted.points
         return arrays
 
     def _import_fit(self, saved: SavedArrays) -> None:
@@ -349,7 +391,11 @@ class UALM(Clusterer):
         labels = None
         if "labels" in saved:
             labels = saved.take("labels", np.int32, (None,))
-        self._fit_ = Fitted(clustering, labels)
+        points = None
+        if "row_points" in saved and isinstance(clustering, TreeClustering):
+            last = len(clustering.locate.points) - 1
+            points = saved.take("row_points", np.int32, (None,), within=(-1, last))
+        self._fit_ = Fitted(clustering, labels, points)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -40,7 +40,7 @@ class Frame:
         """The drop, without the cells whose rows could be over `WIDEST_GAP` from the middle's."""
         span = WIDEST_GAP * max(self.radii)
         # Cells that touch must stay linked, which a coarse grid or many axes rule out.
-        if self.inks_occupied_only or 2 * math.sqrt(len(self.radii)) > span:
+        if any(self.levels) or self.inks_occupied_only or 2 * math.sqrt(len(self.radii)) > span:
             return self.kernel
         return _core.Kernel(self.radii, span)
 

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar
 
 from .. import _core
 from .._checks import check_number, check_option, refuse_masked
+from .._tree_estimator import check_n_clusters
 
 MAX_LEVELS = 10**12
 _OPTIONS = {
@@ -37,6 +38,7 @@ class Settings:
     center_policy: str
     outliers: str
     min_cluster_size: float | str
+    n_clusters: int | str
     coordinates: str | None
     n_threads: int | None
     verbose: bool
@@ -50,6 +52,10 @@ class Settings:
     @property
     def has_automatic_cut(self) -> bool:
         return self.threshold == "auto" and self.min_samples is None
+
+    @property
+    def grows_tree(self) -> bool:
+        return self.has_automatic_radius and self.has_automatic_cut and self.levels == "auto"
 
     @property
     def least_cluster_weight(self) -> float:
@@ -79,6 +85,7 @@ def check_settings(params: Mapping[str, Any], n_columns: int) -> Settings:
         center_policy=params["center_policy"],
         outliers=params["outliers"],
         min_cluster_size=_word_or_number(params, "min_cluster_size", ("auto",), None, "left"),
+        n_clusters=check_n_clusters(params["n_clusters"]),
         coordinates=params["coordinates"],
         n_threads=params["n_threads"],
         verbose=bool(params["verbose"]),

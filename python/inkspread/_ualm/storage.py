@@ -1,7 +1,7 @@
 """A clustering as plain arrays.
 
-The kept cells are stored beside the counts, so a model opens with the clusters that it had even
-if a later version would choose others from the same counts.
+The kept cells, or the cluster tree, are stored beside the counts, so a model opens with the
+clusters that it had even if a later version would choose others from the same counts.
 """
 
 import json
@@ -11,16 +11,18 @@ import numpy as np
 
 from .. import _core
 from .._state import FINITE, SavedArrays, damaged
+from .._tree import ClusterTree
 from .._types import Array
 from .clustering import Clustering
 from .cuts import Cut
 from .frame import Frame
+from .grown_tree import CellLocator
 from .settings import check_settings
+from .tree_clustering import TreeClustering
 
 
 def export_clustering(clustering: Clustering) -> dict[str, Array]:
     frame = clustering.frame
-    kept, ink, regions, threshold = clustering.solution.cut.to_arrays()
     cells, tallies = clustering.counts.to_arrays()
     return {
         "settings": np.array(json.dumps(asdict(clustering.settings), default=int)),
@@ -30,6 +32,19 @@ def export_clustering(clustering: Clustering) -> dict[str, Array]:
         "radii": np.array(frame.radii, np.int64),
         "cells": cells,
         "tallies": tallies,
+        **_export_clusters(clustering),
+    }
+
+
+def _export_clusters(clustering: Clustering) -> dict[str, Array]:
+    if isinstance(clustering, TreeClustering):
+        return {
+            **clustering.tree_cut.tree._export(),
+            "tree_reach": clustering.locate.reach,
+            "tree_dimension": np.array(clustering.locate.dimension),
+        }
+    kept, ink, regions, threshold = clustering.solution.cut.to_arrays()
+    return {
         "kept_cells": kept,
         "kept_ink": ink,
         "kept_regions": regions,
@@ -40,7 +55,8 @@ def export_clustering(clustering: Clustering) -> dict[str, Array]:
 def import_clustering(saved: SavedArrays, n_columns: int) -> Clustering:
     text = str(saved.take("settings", str))
     try:
-        settings = check_settings(json.loads(text), n_columns)
+        # Format 1 has no n_clusters.
+        settings = check_settings({"n_clusters": "auto", **json.loads(text)}, n_columns)
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise damaged(f"its settings are not valid ({error!r})") from error
     dims = 3 if settings.coordinates else n_columns
@@ -52,13 +68,27 @@ def import_clustering(saved: SavedArrays, n_columns: int) -> Clustering:
     )
     cells = saved.take("cells", np.int64, (None, dims))
     tallies = saved.take("tallies", np.uint64, (None, len(cells)))
+    try:
+        _ = frame.grid, frame.kernel
+        counts = _core.Counts(cells, tallies)
+    except ValueError as error:
+        raise damaged(str(error)) from error
+    if "tree_points" in saved:
+        tree = ClusterTree._import(saved, dims)
+        locate = CellLocator(
+            tree._points,
+            saved.take("tree_reach", np.float64, (len(tree._points),), within=(0, FINITE[1])),
+            float(saved.take("tree_dimension", np.float64, within=(1, 100))),
+            settings.outliers == "nearest",
+        )
+        if not np.array_equal(locate.weigh(counts, _core.Runtime(1, None))[1], tree._weights):
+            raise damaged("its cells do not match its cluster tree")
+        return TreeClustering(frame, settings, counts, tree, locate)
     kept = saved.take("kept_cells", np.int64, (None, dims))
     ink = saved.take("kept_ink", np.float64, (len(kept),), within=(0, 1e30))
     regions = saved.take("kept_regions", np.int32, (len(kept),))
     threshold = saved.take("threshold", np.float64, (None,), within=(0, 1))
     try:
-        _ = frame.grid, frame.kernel
-        counts = _core.Counts(cells, tallies)
         cut = Cut.from_arrays(kept, ink, regions, next(iter(threshold.tolist()), None))
         return Clustering(frame, settings, (counts,), cut)
     except ValueError as error:

@@ -28,7 +28,7 @@ def extended(
 def _has_earlier_rule(saved: Clustering) -> bool:
     """Release 0.1 joined all dark cells. Its streams go on so, or one row would change them all."""
     is_current = saved.settings == with_joining_rule(saved.settings, saved.frame)
-    return not is_current and not saved.frame.inks_occupied_only
+    return not (is_current or saved.frame.inks_occupied_only or saved.settings.has_automatic_cut)
 
 
 def _compacted(pile: tuple[_core.Counts, ...], run: _core.Runtime) -> tuple[_core.Counts, ...]:

@@ -1,1 +1,0 @@
-"""Fits the two scorers of UALM's automatic mode, cpp/ualm/auto/*_scorer.inc."""
