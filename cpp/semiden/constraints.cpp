@@ -26,9 +26,10 @@ std::string describe_chain(const std::vector<Index>& rows) {
 
 }  // namespace
 
-Constraints::Constraints(const Rows& rows, const Knowledge& knowledge, Executor& executor) {
+Constraints::Constraints(const Rows& rows, const Frame& frame, const Knowledge& knowledge,
+                         Executor& executor) {
   executor.stage("checking constraints");
-  collect(rows, knowledge, executor);
+  collect(rows, frame, knowledge, executor);
 
   UnionFind<std::int32_t> tied(length(members_));
   const std::vector<Pair> all_ties = ties();
@@ -73,7 +74,8 @@ void Constraints::find_sites_of(Index group, const Sites& sites, Buffer<Site>& f
 }
 
 // A row that is not finite is noise: that keeps its cannot-links, and its class is ignored.
-void Constraints::collect(const Rows& rows, const Knowledge& knowledge, Executor& executor) {
+void Constraints::collect(const Rows& rows, const Frame& frame, const Knowledge& knowledge,
+                          Executor& executor) {
   if (knowledge.must_link.empty() && knowledge.cannot_link.empty() && knowledge.classes.empty()) {
     return;
   }
@@ -86,7 +88,7 @@ void Constraints::collect(const Rows& rows, const Knowledge& knowledge, Executor
     return member_of_row[row];
   };
   in_order(length(knowledge.classes), executor, [&](Index row) {
-    if (knowledge.classes[row] == kNoClass || !rows.is_finite(row)) return;
+    if (knowledge.classes[row] == kNoClass || !frame.is_finite(rows, row)) return;
     const std::int32_t member = member_for(row);
     members_[member].known_class = knowledge.classes[row];
   });
@@ -94,10 +96,10 @@ void Constraints::collect(const Rows& rows, const Knowledge& knowledge, Executor
     const Index first = knowledge.must_link[2 * pair];
     const Index second = knowledge.must_link[2 * pair + 1];
     for (const Index row : {first, second}) {
-      if (rows.is_finite(row)) continue;
+      if (frame.is_finite(rows, row)) continue;
       throw std::invalid_argument("must_link ties rows " + std::to_string(first) + " and " +
                                   std::to_string(second) + ", but row " + std::to_string(row) +
-                                  " holds NaN or infinity.");
+                                  " holds NaN or infinity, or has no direction.");
     }
     if (first != second) must_links_.push_back({member_for(first), member_for(second)});
   });
@@ -108,7 +110,7 @@ void Constraints::collect(const Rows& rows, const Knowledge& knowledge, Executor
       throw std::invalid_argument("cannot_link parts row " + std::to_string(first) +
                                   " from itself.");
     }
-    if (rows.is_finite(first) && rows.is_finite(second)) {
+    if (frame.is_finite(rows, first) && frame.is_finite(rows, second)) {
       cannot_links_.push_back({member_for(first), member_for(second)});
     }
   });

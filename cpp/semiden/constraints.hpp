@@ -37,7 +37,7 @@ class Constraints {
   };
 
   // Throws std::invalid_argument, naming the rows, if the knowledge contradicts itself.
-  Constraints(const Rows& rows, const Knowledge& knowledge, Executor& executor);
+  Constraints(const Rows& rows, const Frame& frame, const Knowledge& knowledge, Executor& executor);
 
   bool empty() const { return members_.empty(); }
   const std::vector<Member>& members() const { return members_; }
@@ -71,7 +71,8 @@ class Constraints {
   }
 
  private:
-  void collect(const Rows& rows, const Knowledge& knowledge, Executor& executor);
+  void collect(const Rows& rows, const Frame& frame, const Knowledge& knowledge,
+               Executor& executor);
   std::vector<Pair> ties() const;
   [[noreturn]] void reject(Pair apart, const char* reason, Executor& executor) const;
 

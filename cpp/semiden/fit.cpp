@@ -71,10 +71,10 @@ Buffer<Label> label_as_published(const Sites& sites, const DensityLevels& levels
 
 Fit fit(const Rows& rows, const Knowledge& knowledge, const Settings& settings,
         Executor& executor) {
-  const Constraints constraints(rows, knowledge, executor);
   const bool as_published = settings.algorithm == Algorithm::kPaper;
   Frame frame = settings.is_cosine ? Frame{settings.feature_weights, 1, true}
                                    : Frame::around(rows, settings.feature_weights);
+  const Constraints constraints(rows, frame, knowledge, executor);
   Sites sites = find_sites(rows, frame, settings.n_neighbors, as_published, executor);
   DensityLevels levels = find_density_levels(sites, settings.algorithm, executor);
 

@@ -50,6 +50,14 @@ Frame Frame::around(const Rows& rows, std::vector<double> weights) {
   return {std::move(weights), std::ldexp(1.0, -exponent)};
 }
 
+bool Frame::is_finite(const Rows& rows, Index row) const {
+  if (!is_spherical) return rows.is_finite(row);
+  Points point(1, rows.n_columns);
+  std::uint8_t flag = 0;
+  place(rows, row, row + 1, point, 0, &flag);
+  return flag != 0;
+}
+
 void Frame::place(const Rows& rows, Index begin, Index end, Points& points, Index first,
                   std::uint8_t* is_finite) const {
   const Index count = end - begin;

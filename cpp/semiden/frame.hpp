@@ -24,6 +24,9 @@ struct Frame {
 
   static Frame around(const Rows& rows, std::vector<double> weights);
 
+  // Whether `place` would flag the row as finite.
+  bool is_finite(const Rows& rows, Index row) const;
+
   // Writes rows [begin, end) to `points` from `first` on, and flags those that are finite.
   void place(const Rows& rows, Index begin, Index end, Points& points, Index first,
              std::uint8_t* is_finite) const;

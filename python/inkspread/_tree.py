@@ -108,6 +108,15 @@ class ClusterTree:
         return densities
 
     @cached_property
+    def _hierarchy_of_all(self) -> _core.Hierarchy:
+        """Without noise. Each point takes its nearest leaf once, so that cuts still nest."""
+        tree, leaves = self._hierarchy, self._hierarchy.leaves()
+        members = locator(self._points[leaves >= 0], leaves[leaves >= 0], np.inf)
+        leaves = members.predict(self._points, _core.Runtime(1, None))[0]
+        splits = tree.parents(), tree.evidence(), tree.log_costs(), np.zeros(len(tree), bool)
+        return _core.Hierarchy(*splits, tree.n_default, leaves)
+
+    @cached_property
     def _voters(self) -> tuple[Labels, Array]:
         return _core.find_voters(self._points, _core.Runtime(1, None))
 
@@ -162,15 +171,11 @@ class TreeCut:
 
     def __init__(self, tree: ClusterTree, n_clusters: int | str, label_all: bool = False) -> None:
         """With `label_all`, noise takes the label of the nearest cluster."""
-        hierarchy = tree._hierarchy
+        hierarchy = tree._hierarchy_of_all if label_all else tree._hierarchy
         wanted = hierarchy.n_default if isinstance(n_clusters, str) else n_clusters
         count = min(max(wanted, tree._n_least), len(tree))
         holders = np.append(hierarchy.cut(count), np.int32(-1))
         labels = holders[hierarchy.leaves()]
-        self._is_member = labels >= 0
-        if label_all and count:
-            members = locator(tree._points[self._is_member], labels[self._is_member], np.inf)
-            labels = members.predict(tree._points, _core.Runtime(1, None))[0]
         sizes = np.bincount(labels + 1, tree._weights, count + 1)[1:]
         order = np.argsort(-sizes, kind="stable")
         ranks = np.append(np.argsort(order), -1).astype(np.int32)
@@ -183,7 +188,7 @@ class TreeCut:
         """The radius of the neighbourhoods in the cluster's heart, over the point's own."""
         labels, heights = self.of_point[:-1], self.tree._heights
         hearts = np.full(len(self.sizes) + 1, -np.inf)
-        has_rows = self._is_member & (self.tree._weights > 0)
+        has_rows = self.tree._weights > 0
         np.maximum.at(hearts, labels[has_rows], heights[has_rows] - _HEART)
         strengths = np.exp(np.clip(heights - hearts[labels], -80, 0)) * (labels >= 0)
         return np.append(strengths, 0).astype(np.float32)

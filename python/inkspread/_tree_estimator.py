@@ -103,7 +103,9 @@ class TreeClusterer(Clusterer):
         wanted, cut = self.n_clusters, self._tree_cut
         if isinstance(wanted, str) or (cut and len(cut.sizes) == wanted):
             return
-        if cut is None:
+        if cut is None and self._grows_tree:
+            message = f"n_clusters is {wanted}, but no row is finite."
+        elif cut is None:
             message = f"n_clusters={wanted} has no effect, as only an automatic fit has a tree."
         elif len(cut.sizes) < wanted:
             message = f"n_clusters is {wanted}, but the data gives only {len(cut.sizes)} clusters."

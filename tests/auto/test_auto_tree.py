@@ -151,6 +151,25 @@ def test_nearest_labels_every_row_in_every_cut():
     assert model.with_clusters(9).predict([[1e6, 0]])[0] >= 0
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_cuts_nest_when_every_row_is_labelled(seed):
+    model = UALM(outliers="nearest").fit(noisy(seed, 5))
+    for count in range(1, 12):
+        pairs = np.c_[model.with_clusters(count + 1).labels_, model.with_clusters(count).labels_]
+        assert len(np.unique(pairs, axis=0)) == count + 1
+
+
+def test_constraints_treat_a_row_without_direction_as_missing():
+    X, _ = gaussians(8 * np.eye(2, 5), 1, 50)
+    X[3] = 0
+    model = SemiDen(metric="cosine")
+    for known in ({"cannot_link": [(3, 5)]}, {"partial_labels": np.arange(100) // 50}):
+        with pytest.warns(match="1 row"):
+            assert model.fit_predict(X, **known)[3] == -1
+    with pytest.raises(ValueError, match=r"row 3 .* no direction"):
+        model.fit(X, must_link=[(3, 5)])
+
+
 def test_an_automatic_threshold_keeps_to_the_tree():
     X, truth = two_blobs(2000)
     model = UALM().fit(X)
