@@ -99,12 +99,6 @@ inline INKSPREAD_INLINE void add_offsets(double* sum, const Points& points,
   }
 }
 
-inline double median(Vector values) {
-  const auto middle = values.begin() + length(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 // Scales to length 1 without squaring the values as they are. Leaves a zero vector alone.
 inline void normalize(double* vector, Index width) {
   double largest = 0;

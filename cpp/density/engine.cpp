@@ -52,8 +52,9 @@ ClusterTree grow_tree(const WeightedSites& sites, const Options& options, Votes 
       tree.size() - 1);
   const Graph graph = build_graph(tree, std::max(k, kGraphNeighbors), executor);
   Density density = estimate_density(graph, result.points.weights, k, executor);
+  const double usual_radius = median(density.radius);
   // A sample, or points spread over a lattice, are regular by design and not by nature.
-  if (result.points.is_sample || result.points.blur > 0.3 * median(density.radius)) {
+  if (result.points.is_sample || result.points.blur > 0.3 * usual_radius) {
     density.dispersion = std::max(density.dispersion, 1.0);
   }
   move_to_points(votes, sites.tree, result.points, graph, density, executor);
@@ -75,7 +76,7 @@ ClusterTree grow_tree(const WeightedSites& sites, const Options& options, Votes 
       sites.tree.size() >= kFewSites, executor);
   result.hierarchy = condense(cloud, basins, dendrogram, background, options.least_weight);
 
-  result.radius = std::max(median(density.radius), result.points.blur);
+  result.radius = std::max(usual_radius, result.points.blur);
   result.dimension = median(density.dimension);
   result.reach.resize(tree.size());
   in_parallel(tree.size(), executor, [&](Index point) {

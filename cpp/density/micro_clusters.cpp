@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/quantile.hpp"
+#include "base/split_mix.hpp"
 
 namespace inkspread::density {
 namespace {
@@ -174,13 +175,10 @@ class Sampler {
   Buffer<double> draws_under_;
 };
 
-// In [-0.5, 0.5), from SplitMix64's finaliser.
+// In [-0.5, 0.5).
 double jitter(Index point, Index column) {
-  std::uint64_t bits =
-      (static_cast<std::uint64_t>(point) << 20 ^ (column + 2)) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53 - 0.5;
+  const std::uint64_t bits = split_mix(static_cast<std::uint64_t>(point) << 20 ^ (column + 2));
+  return static_cast<double>(bits >> 11) * 0x1p-53 - 0.5;
 }
 
 struct Draw {

@@ -3,6 +3,7 @@
 // distance^2 + scatter^2, which is close to the square of its mean distance to them.
 #include <memory>
 
+#include "base/split_mix.hpp"
 #include "metrics/search.hpp"
 #include "metrics/silhouette.hpp"
 
@@ -17,10 +18,8 @@ constexpr Index kQueriesPerTask = 128;
 // One row from the stratum-th of n_strata equal stretches of `size` rows. The hash (SplitMix64's)
 // keeps the choice from falling in step with a pattern in the rows' order.
 Index pick_row(Index stratum, Index n_strata, Index size, Index seed) {
-  std::uint64_t bits = (static_cast<std::uint64_t>(seed) + stratum + 1) * 0x9E3779B97F4A7C15U;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-  return (stratum * size + static_cast<Index>((bits ^ bits >> 31) % size)) / n_strata;
+  const std::uint64_t bits = split_mix(static_cast<std::uint64_t>(seed) + stratum + 1);
+  return (stratum * size + static_cast<Index>(bits % size)) / n_strata;
 }
 
 class Representatives {
